@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from accord.domain.review import COMMENTS_ONLY, FIX, PASSED
+from accord.review.results import COMMENTS_ONLY, FIX, PASSED
 
 NOT_RUN = "could-not-run"
 OUTCOMES = {

@@ -23,7 +23,7 @@ from unittest.mock import patch
 import accord
 from accord.evals.items import Outcome
 from accord.evals.scores import Scores
-from accord.protocols.solve.seat import implementer
+from accord.solve.seat import implementer
 from benchmarks.harness import DATA, print_table
 
 ATTEMPTS = 3
@@ -70,8 +70,8 @@ def resample(task, worker, number):
         return replace(implementer(*given), part=f"sample-{number}")
 
     with (
-        patch("accord.rules.ladder.RUNGS", ("solo",)),
-        patch("accord.protocols.solve.workshop.implementer", rekeyed),
+        patch("accord.solve.verdict.ladder.RUNGS", ("solo",)),
+        patch("accord.solve.attempts.implementer", rekeyed),
     ):
         return solve(task, worker)
 

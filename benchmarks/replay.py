@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from accord.domain.eval import CASCADE, FIRST_TWO, SOLO, THRIFTY, VOTE
 from accord.evals import voting
 from accord.evals.compare import Design, compare_cascades, compare_votes
 from accord.evals.items import Item, accuracies
 from accord.evals.recorded import read_items
+from accord.evals.results import CASCADE, FIRST_TWO, SOLO, THRIFTY, VOTE
+from accord.inputs.tables import read_table
 from accord.reports.plot import Plot, Series, to_svg
-from accord.workspace.tables import read_table
 from benchmarks.harness import DATA, print_table
 
 ONE_MODEL = ["qwen3-4b-contest-math", "qwen3-1.7b-contest-math"]

@@ -6,7 +6,7 @@ import sysconfig
 import time
 from pathlib import Path
 
-from accord.rules.screening import screen_text
+from accord.screening.screen import screen_text
 from benchmarks.harness import DATA
 from tests.screening.cases import BLOCK, PASS
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import accord
-from tests.page.solar import decide_solar
+from tests.reports.solar import decide_solar
 from tests.support.shell import ROOT
 
 # A frame's colour scheme is what the page inside it takes for the reader's preference.

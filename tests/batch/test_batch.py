@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.api import bulk, rows
+from accord.batch import bulk, rows
 from tests.support import shell
 from tests.support.model_server import Answer, ModelServer
 from tests.support.waiting import eventually

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from accord.rules import comparison
+from accord.checks import comparison
 from tests.support.attempts import needs, verdict_on
 from tests.support.shell import repository
 

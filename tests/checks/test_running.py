@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import accord
+from accord.checks import comparison
+from accord.checks import ignored_files as ignored
+from accord.checks.detect import detect_check
 from accord.domain.checks import CheckRun, Tests
-from accord.rules import comparison
-from accord.workspace import carried
-from accord.workspace.detect import detect_check
 from tests.support.attempts import CALC, FIX, PYTEST, attempt, briefs, needs, verdict_on, worker
 from tests.support.shell import repository, write_files
 
@@ -167,7 +167,7 @@ def test_generated_files_are_copied_and_put_back_after_each_check():
 
 
 def test_an_ignored_folder_that_is_too_large_to_copy_is_named(monkeypatch):
-    monkeypatch.setattr(carried, "MAX_IGNORED_BYTES", 10_000)
+    monkeypatch.setattr(ignored, "MAX_IGNORED_BYTES", 10_000)
     write_files(repository(Path.cwd(), {".gitignore": "data/\n"}), {"data/big": "x" * 20_000})
     result = attempt(check="test -d data")
     assert not result.baseline.passed and any("data is ignored and over" in note for note in result.notes)

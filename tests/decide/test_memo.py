@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import accord
+from accord.engine.memos import memo_of
 from accord.reports.markdown import to_markdown
-from accord.reports.memos import memo_of
 from tests.support.council import QUESTION, council, is_analyst, votes
 from tests.support.model_server import ModelServer
 

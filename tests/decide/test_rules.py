@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import accord
+from accord.decide.framing import options_for
+from accord.decide.results import Objection, Premise
+from accord.decide.verdict.evidence import Material
+from accord.decide.verdict.locks import MOVES, gates, move
+from accord.decide.verdict.score import outcome, score
 from accord.domain.context import Document, Passage
-from accord.domain.decision import Objection, Premise
-from accord.rules.evidence import Material
-from accord.rules.framing import options_for
-from accord.rules.locks import MOVES, gates, move
-from accord.rules.score import outcome, score
 from tests.support.council import QUESTION
 
 RULINGS = {"refuted": 1, "mitigated": 0.7, "upheld": 0}

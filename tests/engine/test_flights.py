@@ -5,7 +5,7 @@ import pytest
 
 import accord
 from accord.domain.workers import WorkerInfo
-from accord.engine import habits
+from accord.engine import latency as latency
 from accord.record.ledger import Ledger
 from tests.support.council import QUESTION, council
 from tests.support.model_server import Answer, ModelServer
@@ -98,7 +98,7 @@ def test_a_key_that_a_worker_echoes_reaches_no_record(monkeypatch):
 
 
 def test_an_overdue_call_gets_a_spare_and_the_loser_never_votes(monkeypatch):
-    monkeypatch.setattr(habits, "LEAST_GRACE", 1)
+    monkeypatch.setattr(latency, "LEAST_GRACE", 1)
     hung = set()
 
     def script(request):
@@ -119,12 +119,12 @@ def test_an_overdue_call_gets_a_spare_and_the_loser_never_votes(monkeypatch):
 def test_patience_follows_a_workers_own_habits():
     info = WorkerInfo(name="w", kind="cmd", model="w", access="write", billing="unknown", endpoint="w")
     with Ledger() as ledger:
-        known = habits.Habits(ledger.side)
+        known = latency.LatencyStats(ledger.side)
         assert known.patience(info, "text", 100) is None
         assert known.patience(info.model_copy(update={"spares": "always"}), "text", 100) < 60
         for seconds in (40, 50, 45, 600):
             known.observe(info, "text", seconds, 100)
         known.save()
-        later = habits.Habits(ledger.side)
+        later = latency.LatencyStats(ledger.side)
         assert 100 < later.patience(info, "text", 100) < later.patience(info, "text", 10_000)
         assert later.patience(info, "write", 100) is None

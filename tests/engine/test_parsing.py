@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accord.domain.council import analysis_reply, validation_reply
+from accord.decide.replies import analysis_reply, validation_reply
 from accord.domain.replies import Confidence, Reply, schema_of
 from accord.engine.parsing import parse_reply
 

@@ -11,8 +11,8 @@ import pytest
 
 import accord
 from accord.mcp.tools import TOOLS
+from accord.process.environment import DEPTH, INSIDE_WORKER
 from accord.workers.api.providers import PROVIDERS
-from accord.workspace.environment import DEPTH, INSIDE_WORKER
 from tests.support.shell import ROOT
 
 SKILLS = sorted((ROOT / "skills").iterdir())

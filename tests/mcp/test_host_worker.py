@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import accord
-from accord.domain.thinking import THINKERS
+from accord.plan.replies import THINKERS
 from tests.support.council import QUESTION
 from tests.support.mcp_host import Sealed, connected, over_stdio
 from tests.support.shell import repository

@@ -101,8 +101,8 @@ def test_any_name_is_refused_or_inside(name):
 
 
 def test_a_workspace_is_a_project_folder():
-    (desk := cache_dir() / "scratch/desk").mkdir(parents=True)
-    for given_path in ("", ".", "/", "/no/such/folder", "/" + "x" * 5000, str(desk)):
+    (checkout := cache_dir() / "scratch/desk").mkdir(parents=True)
+    for given_path in ("", ".", "/", "/no/such/folder", "/" + "x" * 5000, str(checkout)):
         with pytest.raises(accord.Refused):
             workspace_at(given_path)
 

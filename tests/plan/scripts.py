@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from accord.domain.thinking import THINKERS
+from accord.plan.replies import THINKERS
 
 OBJECTION = {
     "gap": "The cache goes stale after a price change",

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accord.domain.passes import AUDITORS, Audit, Gap, Pass
-from accord.rules.direction import by_priority, course
-from accord.rules.termination import counted, gaps_named, termination_exit
+from accord.solve.pass_results import AUDITORS, Audit, Gap, Pass
+from accord.solve.verdict.direction import by_priority, course
+from accord.solve.verdict.termination import counted, gaps_named, termination_exit
 
 RESULTS = ("satisfied", "unsatisfied", "abstain", None)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.domain.thinking import THINKERS
+from accord.plan.replies import THINKERS
 from tests.plan.scripts import panel, seats
 from tests.support import shell
 from tests.support.model_server import Answer, ModelServer

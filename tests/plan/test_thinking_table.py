@@ -6,9 +6,9 @@ from typing import get_args
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accord.domain.plan import Position, Round
-from accord.domain.thinking import THINKERS, Conflict, Defect, Merge, Objection, Plan, Verdict
-from accord.rules.thinking import MAX_ROUNDS, drafts, next_move, standing, thinking_exit, unmet
+from accord.plan.replies import THINKERS, Conflict, Defect, Merge, Objection, Plan, Verdict
+from accord.plan.results import Position, Round
+from accord.plan.verdict import MAX_ROUNDS, drafts, next_move, standing, thinking_exit, unmet
 
 VERDICTS = get_args(Verdict)
 

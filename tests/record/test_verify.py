@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import accord
+from accord.engine.memos import memo_of
 from accord.record.chain import link
 from accord.record.ledger import ledger_path
 from accord.record.records import Record
 from accord.record.seal import public_key, seal, signing_key
 from accord.reports.markdown import to_markdown
-from accord.reports.memos import memo_of
 from tests.support.council import QUESTION, council, votes
 
 
@@ -98,7 +98,6 @@ def resealed(text, change):
         ("finished", lambda data: data["result"].update(resumable=True, choice="no")),
         ("replied", lambda data: data["reply"].update(choice="no")),
         ("replied", lambda data: data.clear()),
-        ("post", lambda data: data.update(body="Something else")),
     ],
 )
 def test_a_result_must_follow_from_the_replies(exported, type, change):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from accord.api.review import review
+from accord.review.start import review
 from tests.support.model_server import ModelServer
 from tests.support.reviews import opinion, ruling, shop
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.domain.review import SEATS
+from accord.review.results import SEATS
 from tests.support.model_server import Answer
 from tests.support.reviews import BEFORE, comment, defect, opinion
 from tests.support.shell import ROOT, git, repository, write_files

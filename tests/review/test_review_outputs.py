@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 
 from accord import decide
-from accord.reports.sarif import sarif
+from accord.review.sarif import sarif
 from tests.support.model_server import Answer
 from tests.support.reviews import AFTER, comment, defect, opinion
 from tests.support.shell import accord, write_files

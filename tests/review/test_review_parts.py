@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accord.domain.change import FileChange, Hunk
-from accord.rules.parts import size, split
+from accord.git.change import FileChange, Hunk
+from accord.git.parts import size, split
 
 rows = st.lists(
     st.builds(str.__add__, st.sampled_from("+- "), st.text("ab +-", max_size=60)), min_size=1, max_size=40

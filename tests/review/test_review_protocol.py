@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.domain.review import SEATS
+from accord.review.results import SEATS
 from tests.support import shell
 from tests.support.model_server import Answer
 from tests.support.reviews import AFTER, BEFORE, comment, defect, opinion, ruling

@@ -2,12 +2,12 @@ from itertools import product
 
 import pytest
 
-from accord.domain.change import FileChange, Hunk
-from accord.domain.review import SEATS, Citation, Comment, Confirmation, Defect, SeatVerdict
-from accord.rules.blocking import why_advisory
-from accord.rules.citations import Place, in_diff, in_text, known_path
-from accord.rules.findings import admit, confirm, merge, name_families, needs_confirmation, ordered
-from accord.rules.review_table import counted, review_exit, table
+from accord.domain.blocking import why_advisory
+from accord.git.change import FileChange, Hunk
+from accord.review.results import SEATS, Citation, Comment, Confirmation, Defect, SeatVerdict
+from accord.review.verdict.citations import Place, in_diff, in_text, known_path
+from accord.review.verdict.findings import admit, confirm, merge, name_families, needs_confirmation, ordered
+from accord.review.verdict.table import counted, review_exit, table
 from tests.support.reviews import comment, defect, ruling
 from tests.support.shell import shared
 

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from accord.api.review import review
 from accord.domain.errors import Refused
-from accord.workspace import changes, overlay, tree_diffs
-from accord.workspace.overlay import Overlay
-from accord.workspace.store import scratch_store
+from accord.git import changes, overlay, tree_diffs
+from accord.git.overlay import Overlay
+from accord.git.store import scratch_store
+from accord.review.start import review
 from tests.support.reviews import AFTER, BEFORE
 from tests.support.shell import accord, git, repository, write_files
 

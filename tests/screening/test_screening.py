@@ -9,7 +9,7 @@ from stdnum import luhn
 import accord
 from accord.domain.context import Context, Document, Passage, Unread
 from accord.domain.errors import Refused
-from accord.rules.screening import require_clean, screen_context, screen_text
+from accord.screening.screen import require_clean, screen_context, screen_text
 from tests.screening.cases import BLOCK, PASS, PW, TOKENS
 from tests.support.shell import shared
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accord.rules.secrets import find_credentials, is_secret_file, redact
+from accord.screening.secrets import find_credentials, is_secret_file, redact
 from tests.screening.cases import BLOCK, PASS, PEM, PW, TOKENS, R
 
 

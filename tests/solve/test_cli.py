@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import accord as library
+from accord.engine.memos import memo_of
 from accord.reports.markdown import to_markdown
-from accord.reports.memos import memo_of
 from tests.support.shell import accord
 from tests.support.solving import BROKEN, CHECK, FIXED, returning
 
@@ -30,8 +30,8 @@ def test_a_kept_patch_can_be_printed_and_applied(calc):
 
 
 def test_the_printed_command_goes_on_to_the_panel(calc, team):
-    crew = team(*map(returning, (41, 42, 43)), FIXED)
-    stopped = accord("solve", "Fix add", "--check", CHECK, "--worker", crew.spec())
+    pool = team(*map(returning, (41, 42, 43)), FIXED)
+    stopped = accord("solve", "Fix add", "--check", CHECK, "--worker", pool.spec())
     assert stopped.code == 1 and "11 calls" in " ".join(stopped.out.split()) and "add gave 43" in stopped.out
     (command,) = (line for line in stopped.out.splitlines() if "accord solve" in line)
     ran = accord(*shlex.split(command)[1:], "--continuation", "--out-html", "page.html")

@@ -10,8 +10,8 @@ import accord
 from accord.config.profiles import save_profile
 from accord.domain.patches import Outcome, Verdict
 from accord.domain.profile import Profile
-from accord.domain.solve import Try
-from accord.rules.ladder import GREEN, best, earns_panel, next_rung, worker_order
+from accord.solve.results import Try
+from accord.solve.verdict.ladder import GREEN, best, earns_panel, next_rung, worker_order
 from accord.workers.local.worker import LocalWorker
 from tests.support.model_server import Answer
 from tests.support.shell import git, write_files
@@ -24,27 +24,27 @@ def rungs(result):
     return [attempt.rung for attempt in result.attempts]
 
 
-def models(crew):
-    return [call.model for call in crew.calls if call.seat == "implementer"]
+def models(pool):
+    return [call.model for call in pool.calls if call.seat == "implementer"]
 
 
 def test_one_worker_is_enough_when_its_patch_passes(calc, team):
-    crew = team(FIXED)
-    result = crew.solve()
+    pool = team(FIXED)
+    result = pool.solve()
     assert (result.status, result.verified, result.applied, result.calls) == ("done", True, True, 1)
     assert calc.read_text() == FIXED
     assert git(calc.parent, "status", "--porcelain") == " M calc.py\n"
-    assert "add gave -1" in crew.briefs("implementer")[0]
+    assert "add gave -1" in pool.briefs("implementer")[0]
 
 
 def test_a_retry_has_its_own_patch_and_a_fresh_start_has_only_the_failures(calc, team):
-    crew = team(*WRONG[:2], FIXED)
+    pool = team(*WRONG[:2], FIXED)
     events = []
-    result = crew.solve(workers=[crew.spec("a"), crew.spec("b")], on_event=events.append)
+    result = pool.solve(workers=[pool.spec("a"), pool.spec("b")], on_event=events.append)
     assert (rungs(result), result.applied) == (["solo", "retry", "fresh"], True)
-    assert models(crew) == ["a", "a", "b"]
-    assert crew.found == [BROKEN, WRONG[0], BROKEN]
-    _, retry, fresh = crew.briefs("implementer")
+    assert models(pool) == ["a", "a", "b"]
+    assert pool.found == [BROKEN, WRONG[0], BROKEN]
+    _, retry, fresh = pool.briefs("implementer")
     assert "add gave 41" in retry
     assert "add gave 41" in fresh and "add gave 42" in fresh
     assert "return 4" not in fresh and "PRIVATE ACCOUNT" not in fresh
@@ -80,9 +80,9 @@ def test_a_change_to_a_test_waits_for_a_person_whose_acceptance_is_recorded(calc
 
 
 def test_a_check_that_cannot_start_costs_nothing(calc, team):
-    crew = team(FIXED)
-    result = crew.solve(check="no-such-runner -q")
-    assert (result.status, crew.calls) == ("refused", [])
+    pool = team(FIXED)
+    result = pool.solve(check="no-such-runner -q")
+    assert (result.status, pool.calls) == ("refused", [])
     assert "no-such-runner" in result.reason
 
 
@@ -107,20 +107,20 @@ def test_the_check_comes_from_the_flag_then_the_project_then_detection(calc):
 
 
 def test_thrifty_starts_cheap_moves_up_at_every_rung_and_reviews(calc, team):
-    crew = team(*WRONG[:2], FIXED)
-    result = crew.solve(workers=list(map(crew.spec, "abc")), thrifty=True)
-    assert models(crew) == ["c", "b", "a"]
+    pool = team(*WRONG[:2], FIXED)
+    result = pool.solve(workers=list(map(pool.spec, "abc")), thrifty=True)
+    assert models(pool) == ["c", "b", "a"]
     assert (result.verified, result.applied, len(result.reviews), result.calls) == (True, True, 1, 6)
 
 
 def test_a_learned_cascade_chooses_the_order(calc, team):
-    crew = team(*WRONG)
-    a, b, c = workers = list(map(crew.spec, "abc"))
+    pool = team(*WRONG)
+    a, b, c = workers = list(map(pool.spec, "abc"))
     save_profile(Profile(name="ours", kind="cascade", workers=[c, a], thrifty=[b, c], compared=workers))
-    assert crew.solve(workers=workers).profile == "ours"
-    crew.solve(workers=workers, thrifty=True)
-    crew.solve(workers=workers, profile="none")
-    assert "".join(models(crew)) == "ccabccaab"
+    assert pool.solve(workers=workers).profile == "ours"
+    pool.solve(workers=workers, thrifty=True)
+    pool.solve(workers=workers, profile="none")
+    assert "".join(models(pool)) == "ccabccaab"
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import pytest
 
 import accord
-from accord.domain.passes import AUDITORS
-from accord.domain.review import SEATS
-from accord.domain.thinking import THINKERS
+from accord.plan.replies import THINKERS
+from accord.review.results import SEATS
+from accord.solve.pass_results import AUDITORS
 from tests.support.agent_server import Write
 from tests.support.agents import agents  # noqa: F401
 from tests.support.reviews import defect, opinion
@@ -27,11 +27,11 @@ def directions(result):
 
 def test_a_patch_that_only_breaks_nothing_is_applied_after_a_passed_review(calc, team):
     calc.write_text(FIXED)
-    crew = team(PASSING[1])
-    result = crew.solve()
+    pool = team(PASSING[1])
+    result = pool.solve()
     assert (result.status, result.verified, result.applied, result.calls) == ("done", False, True, 4)
     assert (result.verdict.outcome, result.reviews[0].tree) == ("harmless", result.attempts[0].tree)
-    assert f"Accord ran `{CHECK}`" in crew.briefs("tests")[0]
+    assert f"Accord ran `{CHECK}`" in pool.briefs("tests")[0]
 
 
 def test_a_patch_with_no_check_is_not_applied_on_comments_alone(calc, team):
@@ -42,35 +42,35 @@ def test_a_patch_with_no_check_is_not_applied_on_comments_alone(calc, team):
 
 
 def test_a_full_run_that_nothing_contests_costs_eleven_calls(calc, team):
-    crew = team(FIXED)
+    pool = team(FIXED)
     foreseen = accord.solve("Fix add", check=CHECK, full=True, mock=True, dry_run=True).dry_run.calls
-    result = crew.solve(full=True)
-    stages = [set(crew.seats[a:b]) for a, b in ((0, 6), (6, 7), (7, 8), (8, None))]
+    result = pool.solve(full=True)
+    stages = [set(pool.seats[a:b]) for a, b in ((0, 6), (6, 7), (7, 8), (8, None))]
     assert stages == [set(THINKERS), {"meta-judge"}, {"implementer"}, set(SEATS)]
-    assert sorted(call.seat for call in foreseen) == sorted(crew.seats)
+    assert sorted(call.seat for call in foreseen) == sorted(pool.seats)
     assert (result.calls, result.verified, result.applied) == (11, True, True)
-    assert "The agreed plan" in crew.briefs("implementer")[0]
+    assert "The agreed plan" in pool.briefs("implementer")[0]
 
 
 def test_with_no_check_and_no_criterion_intake_says_what_success_is(calc, team):
     (calc.parent / "test_calc.py").unlink()
-    crew = team(FIXED)
-    assert (crew.solve(full=True, check=None).calls, crew.seats[0]) == (12, "intake")
+    pool = team(FIXED)
+    assert (pool.solve(full=True, check=None).calls, pool.seats[0]) == (12, "intake")
 
 
 def test_no_plan_means_no_implementer(calc, team):
-    crew = team(FIXED, meta_judge=[{"plans": "incompatible"}], worth=[{"verdict": "reject"}])
-    result = crew.solve(full=True)
+    pool = team(FIXED, meta_judge=[{"plans": "incompatible"}], worth=[{"verdict": "reject"}])
+    result = pool.solve(full=True)
     assert (result.status, result.plan, result.attempts) == ("needs_human", None, [])
-    assert "implementer" not in crew.seats
+    assert "implementer" not in pool.seats
 
 
 def test_the_panel_is_earned_by_three_failures_and_plans_from_them(calc, team):
-    crew = team(*WRONG, FIXED)
-    result = crew.solve(escalate=True)
+    pool = team(*WRONG, FIXED)
+    result = pool.solve(escalate=True)
     assert [attempt.rung for attempt in result.attempts] == ["solo", "retry", "fresh", "panel"]
-    assert (result.calls, result.applied, crew.found[-1]) == (14, True, BROKEN)
-    assert all("add gave 43" in crew.briefs(seat)[0] for seat in THINKERS)
+    assert (result.calls, result.applied, pool.found[-1]) == (14, True, BROKEN)
+    assert all("add gave 43" in pool.briefs(seat)[0] for seat in THINKERS)
 
 
 def test_escalate_costs_nothing_where_a_lower_rung_passes(calc, team):
@@ -78,16 +78,16 @@ def test_escalate_costs_nothing_where_a_lower_rung_passes(calc, team):
 
 
 def test_a_stopped_run_gives_the_price_of_the_panel_and_goes_on_to_it(calc, team, monkeypatch, tmp_path):
-    crew = team(*WRONG, FIXED)
+    pool = team(*WRONG, FIXED)
     monkeypatch.setenv("OPENAI_API_KEY", "dummy")
-    monkeypatch.setenv("OPENAI_BASE_URL", crew.url)
-    stopped = crew.solve(workers=["openai:gpt-4o"])
+    monkeypatch.setenv("OPENAI_BASE_URL", pool.url)
+    stopped = pool.solve(workers=["openai:gpt-4o"])
     assert (stopped.next_calls, stopped.cost_usd > 0) == (11, True)
     assert stopped.next_cost_usd == pytest.approx(stopped.cost_usd / 3 * 11, abs=1e-6)
     monkeypatch.chdir(tmp_path)
     result = accord.solve(from_run=stopped.run_id)
     assert ([a.rung for a in result.attempts], result.calls, calc.read_text()) == (["panel"], 11, FIXED)
-    assert "add gave 42" in crew.briefs("worth")[0]
+    assert "add gave 42" in pool.briefs("worth")[0]
     with pytest.raises(accord.Refused, match="stopped after its fresh rung"):
         accord.solve(from_run=result.run_id)
 
@@ -95,13 +95,13 @@ def test_a_stopped_run_gives_the_price_of_the_panel_and_goes_on_to_it(calc, team
 @pytest.mark.parametrize(("full", "calls"), [(False, 1), (True, 4)])
 def test_an_agreed_plan_is_implemented_and_not_made_again(calc, team, tmp_path, full, calls):
     write_files(tmp_path, {"spec.md": "Addition commutes.\n"})
-    crew = team(FIXED, meta_judge=[{"approach": "Flip the sign"}])
+    pool = team(FIXED, meta_judge=[{"approach": "Flip the sign"}])
     plan = accord.plan(
-        "Fix add", criteria=["1 + 2 is 3"], files=[tmp_path / "spec.md"], workers=[crew.spec()]
+        "Fix add", criteria=["1 + 2 is 3"], files=[tmp_path / "spec.md"], workers=[pool.spec()]
     )
-    result = crew.solve(None, plan=plan.run_id, full=full)
+    result = pool.solve(None, plan=plan.run_id, full=full)
     assert (result.calls, result.applied, result.task) == (calls, True, "Fix add")
-    assert all(text in crew.briefs("implementer")[0] for text in ("Flip the sign", "1 + 2 is 3", "commutes"))
+    assert all(text in pool.briefs("implementer")[0] for text in ("Flip the sign", "1 + 2 is 3", "commutes"))
 
 
 def test_findings_are_repaired_as_one_batch_and_the_whole_review_follows(calc, team):
@@ -116,27 +116,27 @@ def test_findings_are_repaired_as_one_batch_and_the_whole_review_follows(calc, t
             mechanism_family="untyped",
         ),
     )
-    crew = team(
+    pool = team(
         *PASSING,
         architecture=[other, opinion()],
         quality=[reject(), opinion()],
         confirmer=[{"ruling": "upheld"}],
     )
-    result = crew.solve(full=True)
-    _, repair = crew.briefs("implementer")
+    result = pool.solve(full=True)
+    _, repair = pool.briefs("implementer")
     assert 0 < repair.index("It overflows.") < repair.index("No types.")
-    assert crew.found == [BROKEN, PASSING[0]]
-    assert set(crew.seats[-3:]) == set(SEATS)
+    assert pool.found == [BROKEN, PASSING[0]]
+    assert set(pool.seats[-3:]) == set(SEATS)
     assert [review.tree for review in result.reviews] == [attempt.tree for attempt in result.attempts]
     assert (result.status, calc.read_text()) == ("done", PASSING[1])
 
 
 def test_a_fault_that_returns_fires_the_class_gate_and_then_stalls_however_it_is_worded(calc, team):
     turns = [reject(f"Wording {name}.", mechanism_family=name) for name in ("overflow", "wraps", "too big")]
-    crew = team(*PASSING, quality=turns, tests=turns)
-    result = crew.solve(full=True, pass_budget=50)
+    pool = team(*PASSING, quality=turns, tests=turns)
+    result = pool.solve(full=True, pass_budget=50)
     assert directions(result) == ["continue", "revise", "escalate"]
-    assert ["Cover the whole kind" in brief for brief in crew.briefs("implementer")] == [False, False, True]
+    assert ["Cover the whole kind" in brief for brief in pool.briefs("implementer")] == [False, False, True]
     assert (result.status, result.applied, calc.read_text()) == ("needs_human", False, BROKEN)
     assert "Stalled" in result.reason and "Wording too big." in result.reason
 
@@ -154,9 +154,9 @@ def test_the_pass_budget_buys_that_many_repairs_and_the_first_review_is_free(cal
 
 
 def test_a_patch_that_fails_the_check_is_repaired_before_anyone_reviews_it(calc, team):
-    crew = team(WRONG[0], FIXED)
-    assert crew.solve(full=True).applied
-    assert crew.seats[7:9] == ["implementer"] * 2 and "add gave 41" in crew.briefs("implementer")[1]
+    pool = team(WRONG[0], FIXED)
+    assert pool.solve(full=True).applied
+    assert pool.seats[7:9] == ["implementer"] * 2 and "add gave 41" in pool.briefs("implementer")[1]
 
 
 def test_a_repair_that_fails_leaves_the_patch_that_passed(calc, team):
@@ -167,25 +167,25 @@ def test_a_repair_that_fails_leaves_the_patch_that_passed(calc, team):
 
 def test_three_comments_earn_one_more_pass_with_a_question(calc, team):
     doubt = opinion("comment", summary="Are floats meant?")
-    crew = team(FIXED, architecture=[doubt], quality=[doubt], tests=[doubt, opinion()])
-    result = crew.solve(full=True)
+    pool = team(FIXED, architecture=[doubt], quality=[doubt], tests=[doubt, opinion()])
+    result = pool.solve(full=True)
     assert (result.calls, result.applied) == (14, True)
-    assert ["Are floats meant?" in brief for brief in crew.briefs("quality")] == [False, True]
+    assert ["Are floats meant?" in brief for brief in pool.briefs("quality")] == [False, True]
 
 
 def test_the_gate_adds_three_auditors_who_see_no_review(calc, team):
-    crew = team(FIXED, quality=[opinion(summary="REVIEWED WELL")])
-    result = crew.solve(full=True, continuation="a loop")
-    assert (result.calls, set(crew.seats[-3:]), result.applied) == (14, set(AUDITORS), True)
+    pool = team(FIXED, quality=[opinion(summary="REVIEWED WELL")])
+    result = pool.solve(full=True, continuation="a loop")
+    assert (result.calls, set(pool.seats[-3:]), result.applied) == (14, set(AUDITORS), True)
     assert result.terminations[0].exit == "termination claim permitted"
-    assert not any("REVIEWED WELL" in crew.briefs(seat)[0] for seat in AUDITORS)
+    assert not any("REVIEWED WELL" in pool.briefs(seat)[0] for seat in AUDITORS)
 
 
 def test_an_engineering_gap_goes_to_repair_review_and_the_gate_again(calc, team):
-    crew = team(*PASSING, residual_gap=[UNSATISFIED, {"verdict": "satisfied"}])
-    result = crew.solve(continuation="")
+    pool = team(*PASSING, residual_gap=[UNSATISFIED, {"verdict": "satisfied"}])
+    result = pool.solve(continuation="")
     assert (result.calls, result.applied, len(result.terminations)) == (1 + 3 + 1 + 3 + 3, True, 2)
-    assert "Strings are not added" in crew.briefs("implementer")[1]
+    assert "Strings are not added" in pool.briefs("implementer")[1]
 
 
 @pytest.mark.parametrize(

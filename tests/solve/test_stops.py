@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.api.records import record_of
-from accord.api.solve import KIND
-from accord.engine.conduct import replay
+from accord.engine.lifecycle import replay
 from accord.record.chain import Broken
 from accord.record.journal import Journal
+from accord.record.ledger import record_of
+from accord.solve.start import KIND
 from tests.support.reviews import opinion
 from tests.support.shell import ACCORD, git
 from tests.support.solving import BROKEN, CHECK, FIXED, calculator, returning
@@ -82,12 +82,12 @@ def test_a_stopped_run_leaves_no_process_or_copy_and_resumes(calc, home, tmp_pat
 
 
 def test_a_cap_pauses_a_full_run_at_any_stage_and_nothing_is_paid_twice(calc, team):
-    crew = team(FIXED)
-    result = crew.solve(full=True, continuation="a loop", max_calls=3)
+    pool = team(FIXED)
+    result = pool.solve(full=True, continuation="a loop", max_calls=3)
     for cap in (7, 8, 10, 12, 14):
         assert (result.status, result.resumable, calc.read_text()) == ("needs_human", True, BROKEN)
         result = accord.resume(max_calls=cap)
-    assert (result.status, len(crew.calls), calc.read_text()) == ("done", 14, FIXED)
+    assert (result.status, len(pool.calls), calc.read_text()) == ("done", 14, FIXED)
 
 
 def test_a_resume_works_from_the_snapshot_and_keeps_what_the_user_did_since(calc):
@@ -142,5 +142,5 @@ async def test_the_outcome_is_recomputed_from_the_stored_runs_and_replies(calc, 
     try:
         assert not (await replay(KIND, record)).applied
     except Broken as missing:
-        assert "retry" in str(missing)
+        assert "implement/2" in str(missing)
     assert Path("calc.py").read_text() == FIXED

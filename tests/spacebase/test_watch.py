@@ -119,7 +119,7 @@ def test_dollars_are_capped_and_a_stopped_run_goes_on_under_a_higher_cap(me, mon
 
 
 def test_a_worker_without_a_price_is_capped_in_calls(me, monkeypatch):
-    monkeypatch.setattr("accord.api.watch.UNPRICED_CALLS", 4)
+    monkeypatch.setattr("accord.spacebase.watch.UNPRICED_CALLS", 4)
     me.ask(QUESTION), me.ask(QUESTION)
     with ModelServer() as server:
         result = watch(server.spec("m1"))

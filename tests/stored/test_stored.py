@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.api.kinds import KINDS
+from accord.engine.protocols import PROTOCOLS
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/signer.pub"))
 EXPORTS = [export for release in RELEASES for export in sorted(release.glob("*.json"))]
@@ -20,7 +20,7 @@ def restore(release, home):
 
 def test_every_kind_is_kept():
     kinds = {json.loads(export.read_text())["events"][0]["data"]["kind"] for export in EXPORTS}
-    assert kinds == {*KINDS, "signoff"}
+    assert kinds == {*PROTOCOLS, "signoff"}
 
 
 @pytest.mark.parametrize("export", EXPORTS, ids=lambda path: f"{path.parent.name}/{path.stem}")

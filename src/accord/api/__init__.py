@@ -1,1 +1,1 @@
-"""The verbs, with resume and verify."""
+"""The public verbs that belong to no one protocol."""

@@ -7,23 +7,23 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from accord.api.blocking import blocking
-from accord.api.options import listed
 from accord.config.home import cache_dir, config_dir, data_dir
 from accord.config.settings import Settings, config_path, load_settings
 from accord.domain.base import Model
 from accord.domain.errors import EXIT_CODES, AccordError, Status, StorageError
+from accord.domain.options import listed
 from accord.domain.replies import Reply, Text, schema_of
 from accord.domain.workers import Call, Usage, WorkerError
 from accord.engine.attempt import TIMEOUTS, describe
 from accord.engine.parsing import parse_reply
+from accord.engine.verbs import blocking
+from accord.process.environment import refuse_if_nested
 from accord.record.ledger import Ledger, ledger_path
 from accord.record.seal import public_key
 from accord.workers.api.worker import ApiWorker
 from accord.workers.base import Worker
 from accord.workers.discovery import HOW_TO_GET_ONE, candidates, who_pays
 from accord.workers.specs import build_worker
-from accord.workspace.environment import refuse_if_nested
 
 REACH_SECONDS = 20
 

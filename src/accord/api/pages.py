@@ -7,8 +7,9 @@ from accord.config.home import cache_dir
 from accord.config.private import write_private
 from accord.domain.errors import StorageError
 from accord.domain.results import Result
-from accord.domain.signoff import Signoff
+from accord.engine.memos import memo_of
 from accord.record.ledger import Ledger
+from accord.record.rulings import rulings_on
 
 
 def page_of(result: Result) -> str:
@@ -16,13 +17,11 @@ def page_of(result: Result) -> str:
     from accord.reports.html.page import to_html
 
     if not result.run_id:
-        return to_html(result)
+        return to_html(result, memo_of(result))
     with Ledger() as ledger:
-        return to_html(result, ledger.record(result.run_id), rulings_on(ledger, result.run_id))
-
-
-def rulings_on(ledger: Ledger, run_id: str) -> list[Signoff]:
-    return [Signoff.model_validate(ledger.record(each).result) for each in ledger.linked(run_id)]
+        return to_html(
+            result, memo_of(result), ledger.record(result.run_id), rulings_on(ledger, result.run_id)
+        )
 
 
 def open_in_browser(result: Result) -> Path:

@@ -1,31 +1,42 @@
 """Going on with a run that was interrupted, paused or left without a worker."""
 
-from typing import Unpack
+from dataclasses import replace
+from typing import TypeVar
 
-from accord.api.blocking import blocking
-from accord.api.kinds import kind_named, result_of
-from accord.api.options import RunOptions
-from accord.api.session import Session, last_terms
+from accord.api.options import ResumeOptions
 from accord.domain.errors import Refused
+from accord.domain.options import RunOptions
 from accord.domain.results import Result
+from accord.engine.follow_up import read_as
+from accord.engine.session import Session, last_terms
+from accord.engine.stored import kind_named, result_of
+from accord.engine.verbs import blocking, verb
+from accord.process.scratch import reap_orphans
+from accord.record.ledger import Ledger
+from accord.record.records import Record
+
+Options = TypeVar("Options", bound=RunOptions)
 
 
-async def resume_async(run: str = "last", **options: Unpack[RunOptions]) -> Result:
-    """No stored reply is paid for again. `workers` replaces the run's own; caps may be raised.
+@verb(ResumeOptions)
+async def resume_async(given: ResumeOptions) -> Result:
+    """Go on with a run that stopped, paying for no stored reply again.
 
-    A live decision also posts what it has yet to post.
+    `workers` replaces the run's own, and the caps may be raised. A live decision also posts what it has yet to post.
     """
-    if options.get("dry_run"):
+    if given.dry_run:
         raise Refused("resume has no dry run. `accord show` tells how far a run has got.")
-    async with Session(options) as session:
-        record = session.ledger.record(run)
-        live = "room" in record.start.get("request", {})
-        if record.final and not live:
-            return result_of(record)
-        if not (options.get("workers") or options.get("mock")):
-            session.specs = [info["name"] for info in last_terms(record)["workers"]]
+    with Ledger() as ledger:
+        record = ledger.record(given.run)
+    live = "room" in record.start.get("request", {})
+    if record.final and not live:
+        reap_orphans()  # a kill just after the seal leaves its folders behind
+        return result_of(record)
+    async with Session(with_workers_of(record, given)) as session:
+        if given.restart and not record.final:
+            return await _restart(session, record)
         if live:
-            from accord.api.live import resume_live
+            from accord.spacebase.live import resume_live
 
             return await resume_live(session, record)
         result: Result = await session.resume(kind_named(record.kind), record.run_id)
@@ -33,3 +44,18 @@ async def resume_async(run: str = "last", **options: Unpack[RunOptions]) -> Resu
 
 
 resume = blocking(resume_async)
+
+
+def with_workers_of(record: Record, options: Options) -> Options:
+    """The same options, with the workers that the run last had unless the user named others."""
+    if options.workers or options.mock:
+        return options
+    return replace(options, workers=[info["name"] for info in last_terms(record)["workers"]])
+
+
+async def _restart(session: Session, record: Record) -> Result:
+    kind = kind_named(record.kind)
+    result: Result = await session.run(kind, read_as(kind.request, record.start["request"], record))
+    if "room" in record.start["request"]:
+        result.notes.append("The new run was not posted in the space.")
+    return result

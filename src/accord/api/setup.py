@@ -7,18 +7,18 @@ from typing import Literal
 import tomlkit
 
 from accord import __version__
-from accord.api.blocking import blocking
-from accord.api.options import listed
 from accord.config.files import read_toml
 from accord.config.home import cache_dir
 from accord.config.private import write_private
 from accord.config.settings import config_path, load_settings
 from accord.domain.base import Model
 from accord.domain.errors import StorageError
+from accord.domain.options import listed
 from accord.domain.panel import Panel
+from accord.engine.verbs import blocking
 from accord.record.ledger import ledger_path
 from accord.record.seal import key_path, public_key, signing_key
-from accord.rules.secrets import MASK
+from accord.screening.secrets import MASK
 from accord.workers.discovery import HOW_TO_GET_ONE, discover
 from accord.workers.masking import mask_spec
 from accord.workers.specs import KINDS, build_worker

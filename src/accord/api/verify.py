@@ -4,37 +4,41 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from accord.api.blocking import blocking
-from accord.api.kinds import kind_named
-from accord.api.options import PathLike, listed
 from accord.domain.errors import AccordError, Refused
-from accord.domain.events import RULES
+from accord.domain.options import PathLike, listed
 from accord.domain.signoff import SIGNOFF
 from accord.domain.verification import Verification
-from accord.engine.conduct import replay
+from accord.engine.lifecycle import replay
+from accord.engine.stored import current_kind
+from accord.engine.verbs import blocking
 from accord.record.chain import Broken
 from accord.record.ledger import Ledger
 from accord.record.records import Record, parse_record
 from accord.record.seal import public_key
 
 MAX_RECORD_BYTES = 256 * 2**20
+ALWAYS_RECOMPUTED = ("status", "calls", "cost_usd", "input_tokens", "output_tokens", "workers.name")
 RUN_NAME = re.compile(r"last|[0-9a-fA-F]{1,12}")
 
 
 async def verify_async(
     run_or_file: PathLike = "last", *, keys: Sequence[PathLike] = (), room: bool = False
 ) -> Verification:
-    """`keys` are the signers to trust besides this user: public keys in hex, or files that hold one.
+    """Check that a record is intact and signed by a trusted key, and recompute its verdict if the rules are today's.
 
-    With `room`, the run's posts are also read back from their space and checked against the seal.
+    Args:
+        run_or_file: An id, a prefix of one, `last`, an exported file, or what `export` returned.
+        keys: The signers to trust besides this user: public keys in hex, or files that hold one.
+        room: Also read the run's posts back from their space, and check them against the seal.
     """
     trusted, found, subject = _trusted(keys), Verification(kind="verify", cost_usd=0), "record"
     try:
         record = _load(os.fspath(run_or_file))
         await _examine(record, trusted, found)
         if room:
-            from accord.api.rooms import examine_room_of
+            from accord.spacebase.verify import examine_room_of
 
             subject = "room"
             await examine_room_of(record, trusted, found)
@@ -47,9 +51,16 @@ async def verify_async(
 async def verify_room_async(
     intent: str, *, keys: Sequence[PathLike] = (), space_id: str | None = None, mock: bool = False
 ) -> Verification:
-    """Check the room inside an intent from its posts alone, as anyone who can read the space may."""
-    from accord.api.rooms import examine_room
+    """Check the room inside an intent from its posts alone, as anyone who can read the space may.
+
+    Args:
+        intent: The id of the intent that holds the room.
+        keys: The signers to trust besides this user.
+        space_id: The space to read. By default, the one that was joined last.
+        mock: Read the space that `mock` runs post to, on this machine.
+    """
     from accord.spacebase.addresses import current_address
+    from accord.spacebase.verify import examine_room
 
     found = Verification(kind="verify", cost_usd=0)
     try:
@@ -81,34 +92,50 @@ async def _examine(record: Record, trusted: set[str | None], found: Verification
         found.signer = record.seal.key
         if found.signer not in trusted:
             raise Broken(f"its signer, {found.signer}, is neither you nor a key given with --key")
-        found.reason = await _recompute(record)
+        found.intact, found.release = True, record.start["accord"]
+        judgement = await _recompute(record, found)
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise Broken("an event does not hold what its type requires") from error
-    found.verified, found.recomputed = True, record.final and record.kind != SIGNOFF
-    found.notes = list(record.result["notes"])
+    intact = f"{len(record.events)} events, unchanged since a trusted key sealed them"
+    found.verified, found.notes = True, list(record.result["notes"])
+    found.reason = (
+        f"Run {record.run_id} {'verifies' if found.recomputed else 'is intact'}: {intact}. {judgement}"
+    )
 
 
-async def _recompute(record: Record) -> str:
+async def _recompute(record: Record, found: Verification) -> str:
+    """Returns what can be said of the record's verdict."""
     stored = record.result or {}
-    whole = f"Run {record.run_id} verifies: {len(record.events)} events, unchanged since a trusted key sealed them."
     if record.kind == SIGNOFF:
-        return f"{whole} It is a ruling on run {stored['about']}, whose last hash is {stored['head']}."
+        return f"It is a ruling on run {stored['about']}, whose last hash is {stored['head']}."
     if not record.final:
         if stored["status"] not in ("needs_human", "abstained", "refused"):
             raise Broken("it claims an outcome for a run that stopped early")
-        return f"{whole} The run stopped early, so the record proves no outcome."
-    if record.start["rules"] != RULES:
-        raise Broken(f"it was judged by rules version {record.start['rules']}, and this Accord has {RULES}")
-    kind = kind_named(record.kind)
+        return "The run stopped early, so the record proves no outcome."
+    if not (kind := current_kind(record)):
+        return (
+            f"Its verdict ({stored['status']}) was not recomputed: it was judged by version {record.start['rules']} "
+            f"of the rules for {record.kind}, which this release does not have. Accord {found.release} recomputes it."
+        )
     try:
         again = (await replay(kind, record)).to_json()
     except AccordError as stop:
         raise Broken(f"its replies lead to a stop ({stop})") from stop
-    if differs := [
-        name for name, value in kind.result.model_validate(stored).to_json().items() if again[name] != value
-    ]:
+    paths = (*ALWAYS_RECOMPUTED, *kind.verdict)
+    if differs := [path for path in paths if _at(stored, path) != _at(again, path)]:
         raise Broken(f"its {', '.join(differs)} does not follow from the recorded replies")
-    return f"{whole} Its result ({stored['status']}) follows from the recorded replies."
+    found.recomputed = True
+    return f"Its verdict ({stored['status']}) follows from the recorded replies."
+
+
+def _at(value: Any, path: str) -> Any:
+    """What a dotted path names. Through a list, it names that of each item."""
+    if isinstance(value, list):
+        return [_at(item, path) for item in value]
+    if not path or not isinstance(value, dict):
+        return value
+    name, _, rest = path.partition(".")
+    return _at(value.get(name), rest)
 
 
 def _load(name: str) -> Record:

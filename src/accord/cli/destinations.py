@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from accord.domain.errors import Refused
-from accord.workspace.sheets import real, require_apart
+from accord.inputs.sheets import real, require_apart
 
 
 def check_destinations(given: Mapping[str, object]) -> None:
@@ -31,7 +31,7 @@ def _inputs(given: Mapping[str, object], outputs: Sequence[Path]) -> Iterator[Pa
     for name, typed in _paths(given):
         path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's raises for "~$draft.docx")
         if name == "files" and any(out.exists() and real(path) in real(out).parents for out in outputs):
-            from accord.workspace.readers.folders import walk
+            from accord.inputs.readers.folders import walk
 
             yield from (file for file, skipped in walk(path) if not skipped)
         elif not name.startswith("out"):

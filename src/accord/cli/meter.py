@@ -4,8 +4,8 @@ import contextlib
 import sys
 from typing import TYPE_CHECKING, Self
 
-from accord.domain.batch import Estimate
-from accord.reports.batch import estimate_line
+from accord.batch.report import estimate_line
+from accord.batch.results import Estimate
 from accord.reports.text import one_line
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from accord.domain.errors import AccordError, Refused, StorageError
 from accord.domain.results import Result
 
 if TYPE_CHECKING:
-    from accord.domain.review import ReviewResult
+    from accord.review.results import ReviewResult
 
 
 def require_a_review(output: ReviewOutput, run: str) -> None:
@@ -30,7 +30,7 @@ def write_file(path: Path, text: str) -> None:
 
 def emit(result: Result, output: Output) -> int:
     """Files first, so that a closed pipe loses none of them. Returns the exit code."""
-    from accord.reports.memos import memo_of
+    from accord.engine.memos import memo_of
 
     as_json = json.dumps(result.to_json(), indent=2) + "\n"
     if output.out_json:
@@ -44,7 +44,7 @@ def emit(result: Result, output: Output) -> int:
 
         write_file(output.out_html, page_of(result))
     if isinstance(output, ReviewOutput) and output.out_sarif:
-        from accord.reports.sarif import sarif
+        from accord.review.sarif import sarif
 
         write_file(output.out_sarif, sarif(cast("ReviewResult", result)))
     if output.json:
@@ -58,11 +58,12 @@ def emit(result: Result, output: Output) -> int:
 
 def failure(command: str, error: AccordError) -> Json:
     """What `--json` prints when there is no result: the same keys, empty."""
-    from accord.api.kinds import KINDS, kind_named
-    from accord.domain.eval import EvalResult
+    from accord.engine.protocols import PROTOCOLS
+    from accord.engine.stored import kind_named
+    from accord.evals.results import EvalResult
 
     other = EvalResult if command == "eval" else Result
-    result = kind_named(command).blank() if command in KINDS else other(kind=command)
+    result = kind_named(command).blank() if command in PROTOCOLS else other(kind=command)
     result.end(error.status, str(error).encode(errors="replace").decode())
     result.run_id, result.calls, result.resumable = error.run_id, error.calls, bool(error.run_id)
     result.cost_usd = 0 if error.status == "refused" else None

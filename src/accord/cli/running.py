@@ -2,27 +2,31 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 import typer
 
 import accord
-from accord.api.options import RunOptions
 from accord.cli.output import emit
 from accord.cli.progress import Progress
-from accord.cli.shared import Output, Seating
+from accord.cli.shared import Output
 from accord.domain.errors import NoWorker
+from accord.domain.options import WorkerOptions
 from accord.domain.results import Result
 
 S = TypeVar("S", bound=Result)
 
 
-def perform(verb: Callable[[RunOptions], S], seating: Seating, output: Output) -> S:
-    """Call the verb with progress on standard error. With no worker found, a terminal is offered `local`."""
+def perform(verb: Callable[..., S], options: WorkerOptions, output: Output, *, quiet: bool = False) -> S:
+    """Call the verb with progress on standard error, unless `quiet`.
+
+    If no worker is found, a person at a terminal is offered `local`.
+    """
     progress = Progress()
     try:
         with progress:
-            return verb({**seating.options(), "on_event": progress})
+            return verb(**vars(replace(options, on_event=None if quiet else progress)))
     except KeyboardInterrupt:
         if output.json and progress.run_id:
             emit(accord.show(progress.run_id), Output(json=True))
@@ -31,8 +35,7 @@ def perform(verb: Callable[[RunOptions], S], seating: Seating, output: Output) -
         offer = "No worker was found. Run a small model on this machine instead (a 3.4 GB download, once)?"
         if not (on_terminal() and typer.confirm(offer, err=True)):
             raise
-    seating.workers = ["local"]
-    return perform(verb, seating, output)
+    return perform(verb, replace(options, workers=["local"]), output, quiet=quiet)
 
 
 def on_terminal() -> bool:

@@ -5,19 +5,25 @@ import os
 import select
 import stat
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
-from accord.workspace.context import MAX_FILE_BYTES
+from accord.inputs.context import MAX_FILE_BYTES
 
 PATIENCE = 1.0
 
+Given = TypeVar("Given")
 
-def context_inputs(files: list[Path] | None) -> tuple[list[Path], bytes | None]:
-    """The named files, and standard input."""
-    named = [path for path in files or [] if str(path) != "-"]
-    if sys.stdin and (len(named) < len(files or []) or _is_fed()):
-        return named, sys.stdin.buffer.read(MAX_FILE_BYTES + 1) or None
-    return named, None
+
+def with_stdin(given: Given) -> Given:
+    """The same options, with whatever was piped in as `stdin`, and `-` taken out of `files`."""
+    options: Any = given
+    files = list(options.files or [])
+    named = [path for path in files if str(path) != "-"]
+    piped = sys.stdin and (len(named) < len(files) or _is_fed())
+    stdin = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if piped else None
+    return cast(Given, replace(options, files=named, stdin=stdin or None))
 
 
 def _is_fed() -> bool:

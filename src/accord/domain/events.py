@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from accord.domain.base import Json
 
 FORMAT = 1
-# Raised whenever the same replies would give another result, since `verify` recomputes results.
-RULES = 1
 
 
 @dataclass(frozen=True)

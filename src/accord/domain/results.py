@@ -13,6 +13,7 @@ class Request(Model):
 
     context: Context = Field(default_factory=Context)
     allowed: list[Sensitive] = []
+    parent: str | None = None  # the run that this one replies to
 
 
 class Limits(Model):
@@ -43,6 +44,7 @@ class Result(Model):
     """A protocol fills this in as it goes, so a run that stops early keeps what it had learned."""
 
     run_id: str | None = None
+    parent: str | None = None  # the run that this one replies to
     kind: str
     status: Status = "done"
     reason: str = ""

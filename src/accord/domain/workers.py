@@ -1,5 +1,6 @@
 """What passes between the engine and a worker."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -61,6 +62,9 @@ class Call:
     max_cost: float | None = None  # dollars left for this call, for a worker that takes many turns
     workspace: Path | None = None  # None in a text seat
     files: tuple[str, ...] = ()  # what a text-only worker may rewrite in a write seat, within the workspace
+    shell: Callable[[str], Awaitable[str]] | None = None  # as `Ask.shell`
+    # A worker calls this whenever it shows life, with what it is doing ("reading a.py") or "" for plain output.
+    on_activity: Callable[[str], None] = lambda _: None
 
 
 @dataclass(frozen=True)

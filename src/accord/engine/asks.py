@@ -19,16 +19,20 @@ class Ask(Generic[R]):
     lens: str
     brief: str
     reply: type[R]
+    # Material that other seats of the run get too, byte for byte. It is sent first, so a provider can cache it.
+    shared: str = ""
     round: int = 1
     part: str = ""  # tells apart seats of one name in one round
     prefer: int = 0  # the worker to try first, as an index into `Run.workers`; it wraps around
     access: Access = "text"
-    # The desk of a read or write seat. `open` runs before each attempt, so in a write seat it resets the copy.
+    # The folder of a read or write seat. `open` runs before each attempt, so in a write seat it resets the copy.
     open: Callable[[], Awaitable[Path]] | None = None
     # Runs after a valid reply. What it returns (the patch) is stored in the same event, as `Answer.work`.
     collect: Callable[[], Awaitable[Json]] | None = None
-    # Added to the brief of a worker that cannot read the desk.
+    # Added to the brief of a worker that cannot read that folder.
     inline: Callable[[], Awaitable[str]] | None = None
+    # In a write seat: runs a command in the sandbox, in the folder that `open` gave, and returns what it printed.
+    shell: Callable[[str], Awaitable[str]] | None = None
     files: tuple[str, ...] = ()  # what `local` may rewrite in a write seat
     default: R | None = None  # stands in for an off-schema reply, where the work is what counts
     check: Callable[[R], None] | None = None  # raises ValueError to have the seat asked again

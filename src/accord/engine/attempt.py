@@ -11,8 +11,8 @@ from accord.domain.replies import Reply, schema_of
 from accord.domain.workers import Access, Call, Completion, Usage, WorkerError
 from accord.engine.asks import Ask
 from accord.engine.budget import Budget, estimate
-from accord.engine.crew import Crew
 from accord.engine.parsing import parse_reply
+from accord.engine.worker_pool import WorkerPool
 from accord.record.chain import digest
 from accord.record.journal import Journal
 from accord.workers.base import Worker
@@ -23,22 +23,22 @@ MESSAGE_CHARS = 1500
 
 
 @dataclass
-class Means:
+class RunContext:
     """What the flights of one live run share."""
 
     journal: Journal
-    crew: Crew
+    pool: WorkerPool
     budget: Budget
     slow: set[Worker] = field(default_factory=set)  # asked last for the rest of the run
 
 
 class Attempt:
     def __init__(
-        self, means: Means, ask: Ask[Any], worker: Worker, *, problem: str = "", spare: bool = False
+        self, context: RunContext, ask: Ask[Any], worker: Worker, *, problem: str = "", spare: bool = False
     ):
         self.worker = worker
         self.chars = 0
-        self._means, self._ask, self._problem, self._spare = means, ask, problem, spare
+        self._context, self._ask, self._problem, self._spare = context, ask, problem, spare
         reads = worker.info.access != "text"
         self._access: Access = ask.access if reads or ask.access == "write" else "text"
         self._since: float | None = None
@@ -47,15 +47,15 @@ class Attempt:
     def is_overdue(self) -> bool:
         if self._since is None:
             return False
-        patience = self._means.crew.habits.patience(self.worker.info, self._access, self.chars)
+        patience = self._context.pool.latency.patience(self.worker.info, self._access, self.chars)
         return patience is not None and time.monotonic() - self._since > patience
 
     async def make(self) -> None:
         """Store a valid reply, or raise `WorkerError`."""
-        async with self._means.crew.turn(self.worker):
+        async with self._context.pool.turn(self.worker):
             call = await self._call()
             likely = estimate(self.worker, self.chars)
-            with self._means.budget.reserve(likely.cost_usd or 0):
+            with self._context.budget.reserve(likely.cost_usd or 0):
                 self._begin(call, likely)
                 try:
                     await self._accept(await self._complete(call, likely))
@@ -71,7 +71,7 @@ class Attempt:
     async def _call(self) -> Call:
         ask, info = self._ask, self.worker.info
         workspace = await ask.open() if ask.open and self._access != "text" else None
-        parts = [ask.brief]
+        parts = [part for part in (ask.shared, ask.brief) if part]
         if ask.inline and info.access == "text":
             parts.append(await ask.inline())
         if self._problem:
@@ -82,18 +82,19 @@ class Attempt:
         self.chars = len(lens) + len(brief)
         reply: type[Reply] = ask.reply
         return Call(
-            run_id=self._means.journal.run_id,
+            run_id=self._context.journal.run_id,
             key=ask.key,
             seat=ask.seat,
             lens=lens,
             brief=brief,
             schema=schema_of(reply),
             access=self._access,
-            timeout=self._means.budget.limits.timeout or info.timeout or TIMEOUTS[self._access],
+            timeout=self._context.budget.limits.timeout or info.timeout or TIMEOUTS[self._access],
             seed=zlib.crc32(f"{ask.key} {self._count('failed')}".encode()) >> 1,
-            max_cost=self._means.budget.left,
+            max_cost=self._context.budget.left,
             workspace=workspace,
             files=ask.files,
+            shell=ask.shell,
         )
 
     def _begin(self, call: Call, likely: Usage) -> None:
@@ -120,7 +121,7 @@ class Attempt:
             invalid.remark = completion.remark
             raise invalid from None
         work = await ask.collect() if ask.collect else {}
-        if self._means.journal.find("replied", ask.key):
+        if self._context.journal.find("replied", ask.key):
             self._end("lost", completion.usage, estimated=False)
         else:
             self._end("replied", completion.usage, reply=reply.to_json(), work=work, remark=completion.remark)
@@ -139,20 +140,20 @@ class Attempt:
 
     def _end(self, type: str, usage: Usage | None, **data: object) -> None:
         seconds = time.monotonic() - (self._since or 0)
-        outrun = type == "lost" and not self._spare and self._means.journal.find("replied", self._ask.key)
+        outrun = type == "lost" and not self._spare and self._context.journal.find("replied", self._ask.key)
         if type == "replied" or outrun:
-            self._means.crew.habits.observe(self.worker.info, self._access, seconds, self.chars)
+            self._context.pool.latency.observe(self.worker.info, self._access, seconds, self.chars)
         self._since = None
-        self._means.budget.charge(usage)
+        self._context.budget.charge(usage)
         self._record(type, usage=usage.to_json() if usage else None, seconds=round(seconds, 3), **data)
 
     def _record(self, type: str, **data: object) -> None:
         whose: Json = {"worker": self.worker.info.name, "attempt": self._number}
-        self._means.journal.append(type, self._ask.key, whose | data)
+        self._context.journal.append(type, self._ask.key, whose | data)
 
     def _count(self, type: str) -> int:
         key = self._ask.key
-        return sum(event.key == key and event.type == type for event in self._means.journal.events)
+        return sum(event.key == key and event.type == type for event in self._context.journal.events)
 
 
 def describe(error: WorkerError) -> str:

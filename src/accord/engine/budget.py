@@ -7,6 +7,7 @@ from accord.domain.errors import Paused
 from accord.domain.events import Event
 from accord.domain.results import Limits
 from accord.domain.workers import Usage
+from accord.record.accounts import calls_in, usages_in
 from accord.workers.base import Worker
 
 CHARS_PER_TOKEN = 4
@@ -18,20 +19,6 @@ def estimate(worker: Worker, chars: int) -> Usage:
     tokens = chars // CHARS_PER_TOKEN
     cost = worker.price(tokens, USUAL_OUTPUT_TOKENS)
     return Usage(input_tokens=tokens, output_tokens=USUAL_OUTPUT_TOKENS, cost_usd=cost)
-
-
-def calls_in(events: Sequence[Event]) -> int:
-    return sum(event.type == "called" for event in events)
-
-
-def usages_in(events: Sequence[Event]) -> list[Usage]:
-    """A call that a crash cut off has no ending, and may well have been billed, so its estimate stands."""
-    latest = {
-        (event.key, event.data["attempt"]): event.data["estimate" if event.type == "called" else "usage"]
-        for event in events
-        if event.type in ("called", "replied", "failed", "lost")
-    }
-    return [Usage.model_validate(usage) for usage in latest.values() if usage]
 
 
 class Budget:

@@ -9,7 +9,7 @@ from typing import Any
 from accord.domain.errors import AccordError, Paused, Unfilled
 from accord.domain.workers import WorkerError
 from accord.engine.asks import Ask
-from accord.engine.attempt import Attempt, Means, describe
+from accord.engine.attempt import Attempt, RunContext, describe
 from accord.workers.base import Worker
 
 ATTEMPTS = 3
@@ -19,8 +19,8 @@ WATCH_SECONDS = 0.25
 
 
 class Flight:
-    def __init__(self, means: Means, ask: Ask[Any]) -> None:
-        self._means, self._ask = means, ask
+    def __init__(self, context: RunContext, ask: Ask[Any]) -> None:
+        self._context, self._ask = context, ask
         self._current: Attempt | None = None
 
     async def fly(self) -> None:
@@ -49,11 +49,11 @@ class Flight:
 
     async def _spare(self, late: Worker) -> None:
         others = [
-            worker for worker in self._line() if worker is not late and worker not in self._means.crew.out
+            worker for worker in self._line() if worker is not late and worker not in self._context.pool.out
         ]
         with suppress(WorkerError, Paused):
-            await Attempt(self._means, self._ask, (others or [late])[0], spare=True).make()
-            self._means.slow.add(late)
+            await Attempt(self._context, self._ask, (others or [late])[0], spare=True).make()
+            self._context.slow.add(late)
 
     async def _down_the_line(self) -> None:
         troubles: dict[Worker, WorkerError] = {}
@@ -63,15 +63,15 @@ class Flight:
             except WorkerError as error:
                 troubles[worker] = error
                 if error.fault in ("auth", "unknown_model", "usage_limit"):
-                    self._means.crew.out[worker] = error
+                    self._context.pool.out[worker] = error
                 elif error.fault in ("timeout", "transient"):
-                    self._means.slow.add(worker)
+                    self._context.slow.add(worker)
         raise no_worker(f"the {self._ask.seat} seat", troubles)
 
     async def _with_retries(self, worker: Worker) -> None:
         problem = ""
         for left in reversed(range(ATTEMPTS)):
-            self._current = Attempt(self._means, self._ask, worker, problem=problem)
+            self._current = Attempt(self._context, self._ask, worker, problem=problem)
             try:
                 await self._current.make()
                 return
@@ -90,21 +90,21 @@ class Flight:
             raise Paused(f"The heca agent for {self._ask.key} was not collected. Stop it before you resume.")
         if (wait := error.retry_after or 0) > LONGEST_WAIT:
             raise WorkerError("usage_limit", f"{describe(error)}. It asks for a wait of {wait:.0f} s")
-        self._means.crew.cool(worker, wait)
+        self._context.pool.cool(worker, wait)
 
     def _line(self) -> list[Worker]:
         """The preferred worker, then the others, strongest first."""
-        workers = self._means.crew.workers
+        workers = self._context.pool.workers
         first = workers[self._ask.prefer % len(workers)]
         able = [worker for worker in workers if self._can_fill(worker)]
-        return sorted(able, key=lambda worker: (worker in self._means.slow, worker is not first))
+        return sorted(able, key=lambda worker: (worker in self._context.slow, worker is not first))
 
     def _can_fill(self, worker: Worker) -> bool:
         rewrites = worker.info.kind == "local" and bool(self._ask.files)
         return self._ask.access != "write" or worker.info.access == "write" or rewrites
 
     def _filled(self) -> bool:
-        return self._means.journal.find("replied", self._ask.key) is not None
+        return self._context.journal.find("replied", self._ask.key) is not None
 
 
 def no_worker(seat: str, troubles: Mapping[Worker, WorkerError]) -> AccordError:

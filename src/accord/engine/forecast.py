@@ -12,7 +12,7 @@ from accord.workers.base import Worker
 
 def planned(ask: Ask[Any], more_chars: int = 0) -> PlannedCall:
     """`more_chars` stands for what earlier seats will have added to the brief."""
-    chars = len(ask.lens) + len(ask.brief) + more_chars
+    chars = len(ask.shared) + len(ask.lens) + len(ask.brief) + more_chars
     return PlannedCall(seat=ask.seat, chars=chars, prefer=ask.prefer, access=ask.access)
 
 
@@ -25,6 +25,7 @@ def dry_run(kind: Kind[Q, S], request: Q, workers: Sequence[Worker], limits: Lim
     total = None if None in costs else round(sum(cost or 0 for cost in costs), 6)
     material = [document.name for document in request.context.documents]
     result = kind.blank()
+    result.parent = request.parent
     result.reason, result.cost_usd = "Dry run: nothing was sent or stored.", 0.0
     result.dry_run = DryRun(calls=calls, material=material, limits=limits, cost_usd=total)
     result.notes = [f"Not read: {unread.name} ({unread.reason})." for unread in request.context.unread]

@@ -9,13 +9,13 @@ from accord.domain.events import Event
 from accord.domain.results import Limits, Result
 from accord.domain.workers import Usage
 from accord.engine.budget import Budget
-from accord.engine.crew import Crew
+from accord.engine.worker_pool import WorkerPool
 from accord.workers.base import Worker
 
 
-class PooledCrew(Crew):
-    def __init__(self, whole: Crew, workers: Sequence[Worker], in_flight: asyncio.Semaphore) -> None:
-        super().__init__(workers, whole.habits)
+class SharedWorkerPool(WorkerPool):
+    def __init__(self, whole: WorkerPool, workers: Sequence[Worker], in_flight: asyncio.Semaphore) -> None:
+        super().__init__(workers, whole.latency)
         self.out = {worker: error for worker, error in whole.out.items() if worker in workers}
         self._slots, self._not_before = whole._slots, whole._not_before
         self._in_flight = in_flight
@@ -26,7 +26,7 @@ class PooledCrew(Crew):
             yield
 
 
-class Purse:
+class JobBudget:
     """Counts what this command pays, so running it again starts from nothing."""
 
     def __init__(self, max_calls: int | None, max_cost: float | None) -> None:
@@ -64,16 +64,16 @@ class Purse:
 
 
 class PooledBudget(Budget):
-    def __init__(self, limits: Limits, events: Sequence[Event], purse: Purse) -> None:
+    def __init__(self, limits: Limits, events: Sequence[Event], job_budget: JobBudget) -> None:
         super().__init__(limits, events)
-        self._purse = purse
+        self._job_budget = job_budget
 
     @contextmanager
     def reserve(self, cost: float) -> Iterator[None]:
-        with super().reserve(cost), self._purse.reserve(cost):
+        with super().reserve(cost), self._job_budget.reserve(cost):
             yield
 
     def charge(self, usage: Usage | None) -> None:
         super().charge(usage)
         if usage:
-            self._purse.charge(usage)
+            self._job_budget.charge(usage)

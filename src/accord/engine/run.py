@@ -9,10 +9,10 @@ from accord.domain.base import Json, Model
 from accord.domain.errors import AccordError
 from accord.domain.replies import R
 from accord.domain.workers import WorkerInfo
-from accord.engine.accounts import workers_in
 from accord.engine.asks import Answer, Ask
-from accord.engine.attempt import Means
+from accord.engine.attempt import RunContext
 from accord.engine.flight import Flight
+from accord.record.accounts import workers_in
 from accord.record.chain import Broken
 from accord.record.journal import Journal
 
@@ -21,17 +21,17 @@ T = TypeVar("T")
 
 
 class Run:
-    def __init__(self, journal: Journal, means: Means | None = None) -> None:
+    def __init__(self, journal: Journal, context: RunContext | None = None) -> None:
         self.id = journal.run_id
         # As named at the start, so that a draw means the same after a resume with other workers.
         self.workers = [WorkerInfo.model_validate(info) for info in journal.events[0].data["workers"]]
-        self._journal, self._means = journal, means
+        self._journal, self._context = journal, context
         self._known = workers_in(journal.events)
 
     async def ask(self, ask: Ask[R]) -> Answer[R]:
         """Fill a seat, or raise `Unfilled` or `Paused`."""
-        if not self._journal.find("replied", ask.key) and self._means:
-            await Flight(self._means, ask).fly()
+        if not self._journal.find("replied", ask.key) and self._context:
+            await Flight(self._context, ask).fly()
         if not (event := self._journal.find("replied", ask.key)):
             raise Broken(f"it holds no reply for {ask.key}")
         reply = ask.reply.model_validate(event.data["reply"])
@@ -68,10 +68,9 @@ class Run:
         return [items[index] for index in event.data["order"]]
 
     def note(self, type: str, key: str, data: Json) -> None:
-        """Record, once, something that follows from what is stored already, for those who follow the run."""
-        event = self._journal.find(type, key) or self._journal.append(type, key, data)
-        if event.data != data:
-            raise Broken(f"its {type} {key} does not follow from the recorded replies")
+        """Record, once, something for those who follow the run. It is wording, so a replay passes over it."""
+        if self._context and not self._journal.find(type, key):
+            self._journal.append(type, key, data)
 
     def escalate(self, key: str, to: str, trigger: str) -> None:
         """Name what earned more seats, before they are filled."""

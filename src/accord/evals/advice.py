@@ -1,6 +1,6 @@
 """The figures as a plain recommendation. Extra calls are advised only where the interval shows a gain."""
 
-from accord.domain.eval import CASCADE, COUNCIL, FIRST_TWO, SOLO, THRIFTY, VOTE, EvalResult, Figures, Policy
+from accord.evals.results import CASCADE, COUNCIL, FIRST_TWO, SOLO, THRIFTY, VOTE, EvalResult, Figures, Policy
 
 FEW_ITEMS = 100
 

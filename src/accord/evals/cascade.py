@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from accord.domain.eval import CASCADE, FIRST_TWO, SOLO, THRIFTY
 from accord.domain.profile import Profile
-from accord.domain.solve import Rung, Try
 from accord.evals.fitting import Array
 from accord.evals.items import Item, Outcome, Sample, mean_costs
-from accord.rules import ladder
+from accord.evals.results import CASCADE, FIRST_TWO, SOLO, THRIFTY
+from accord.solve.results import Rung, Try
+from accord.solve.verdict import ladder
 
 FALSE_PASS = 0.25  # of wrong patches, under a weak check
 RUNGS: tuple[Rung, ...] = ("solo", "fresh", "panel")

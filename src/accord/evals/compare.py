@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from accord.domain.errors import Refused
-from accord.domain.eval import EvalResult
 from accord.domain.profile import Profile
 from accord.evals import cascade
 from accord.evals.items import Item, Outcome, accuracies, workers_of
 from accord.evals.learning import learn_vote
+from accord.evals.results import EvalResult
 from accord.evals.scores import Scores
 from accord.evals.voting import POLICIES, Policy, deal
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from accord.rules.stopping import Ballot
+from accord.decide.verdict.stopping import Ballot
 
 RESOLVED = "resolved"  # the gold answer of every coding task
 

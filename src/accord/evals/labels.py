@@ -5,9 +5,9 @@ import string
 from collections.abc import Sequence
 from dataclasses import replace
 
+from accord.decide.framing import MAX_OPTIONS
 from accord.domain.errors import Refused
-from accord.rules.framing import MAX_OPTIONS
-from accord.workspace.questions import Question
+from accord.inputs.questions import Question
 
 _YES_OR_NO = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
 _BITS = {"1": "yes", "0": "no"}

@@ -8,11 +8,11 @@ from statistics import median_low
 
 import numpy as np
 
+from accord.decide.verdict import stopping
 from accord.domain.profile import Profile
 from accord.evals.fitting import conditional_logit, logistic
 from accord.evals.items import Item
 from accord.evals.voting import POOL, deal, hold_vote
-from accord.rules import stopping
 
 PRIOR_STRENGTH = 20  # how firmly a weight is held to what the worker's accuracy alone suggests
 LEAST_WEIGHT = 0.01

@@ -5,18 +5,18 @@ import sys
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from accord.decide.verdict.stopping import Ballot
 from accord.domain.base import Json
 from accord.domain.errors import Refused
 from accord.evals.items import RESOLVED, Item, Sample, mean_costs
-from accord.rules.stopping import Ballot
-from accord.workspace.tables import Row, plain
+from accord.inputs.tables import Row, column_key
 
 Recorded = Literal["answers", "attempts"]
 MAX_COST = 1e15
 
 
 def recorded_kind(row: Row) -> Recorded | None:
-    lists = {plain(key) for key, value in row.cells.items() if isinstance(value, list)}
+    lists = {column_key(key) for key, value in row.cells.items() if isinstance(value, list)}
     return "answers" if "samples" in lists else "attempts" if "attempts" in lists else None
 
 
@@ -27,7 +27,7 @@ def read_items(rows: Iterable[Row], kind: Recorded, source: str) -> list[Item]:
         try:
             if row.problem:
                 raise ValueError(row.problem)
-            items.append(_item({plain(key): value for key, value in row.cells.items()}, kind))
+            items.append(_item({column_key(key): value for key, value in row.cells.items()}, kind))
         except ValueError as problem:
             raise Refused(f"Cannot use line {row.line} of {source}: {problem}.") from None
     return items
@@ -35,12 +35,12 @@ def read_items(rows: Iterable[Row], kind: Recorded, source: str) -> list[Item]:
 
 def fill_costs(items: list[Item]) -> int:
     """Give a sample without a cost its worker's mean, where there is one. Returns how many got one."""
-    means, filled = mean_costs(items), 0
+    context, filled = mean_costs(items), 0
     for item in items:
         for worker, samples in item.samples.items():
             for index, sample in enumerate(samples):
-                if sample.cost is None and worker in means:
-                    samples[index] = sample._replace(cost=means[worker])
+                if sample.cost is None and worker in context:
+                    samples[index] = sample._replace(cost=context[worker])
                     filled += 1
     return filled
 

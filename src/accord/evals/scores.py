@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from accord.domain.eval import SOLO, Figures, Interval, Policy
 from accord.evals.fitting import Array
 from accord.evals.items import Outcome
+from accord.evals.results import SOLO, Figures, Interval, Policy
 
 Z = 1.959964
 BINS = 10
@@ -46,19 +46,21 @@ class Scores:
     def policies(self) -> list[Policy]:
         """Each rival is set against `solo`, and each of ours against everything else."""
         items = self.items
-        means = {name: _means(sums, items) for name, sums in self._sums.items() if len(sums) == len(items)}
-        return [_policy(name, means) for name in means]
+        context = {
+            name: _context(sums, items) for name, sums in self._sums.items() if len(sums) == len(items)
+        }
+        return [_policy(name, context) for name in context]
 
 
-def _means(sums: dict[int, list[float]], items: Sequence[int]) -> Array:
+def _context(sums: dict[int, list[float]], items: Sequence[int]) -> Array:
     table = np.array([sums[item] for item in items], dtype=float)
     return np.asarray(table[:, :3] / table[:, 3:], dtype=float)
 
 
-def _policy(name: str, means: dict[str, Array]) -> Policy:
-    others = [other for other in means if other != name and (other == SOLO or name.startswith("accord"))]
-    versus = {other: _figures(means[name] - means[other], paired=True) for other in others}
-    return Policy(name=name, versus=versus, **dict(_figures(means[name], paired=False)))
+def _policy(name: str, context: dict[str, Array]) -> Policy:
+    others = [other for other in context if other != name and (other == SOLO or name.startswith("accord"))]
+    versus = {other: _figures(context[name] - context[other], paired=True) for other in others}
+    return Policy(name=name, versus=versus, **dict(_figures(context[name], paired=False)))
 
 
 def _figures(table: Array, *, paired: bool) -> Figures:

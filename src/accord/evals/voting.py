@@ -7,11 +7,11 @@ from functools import cache
 from itertools import chain, islice, zip_longest
 from math import comb
 
-from accord.domain.eval import SOLO, VOTE
+from accord.decide.verdict import stopping
+from accord.decide.verdict.stopping import Ballot
 from accord.domain.profile import Profile
 from accord.evals.items import Item, Outcome, Sample, cost_of
-from accord.rules import stopping
-from accord.rules.stopping import Ballot
+from accord.evals.results import SOLO, VOTE
 
 CAP = 40  # calls for one question, as in the papers of the rivals
 POOL = 5  # a vote is among the best five workers: a long tail of weak ones would make the rivals easy to beat

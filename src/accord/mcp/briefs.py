@@ -5,14 +5,14 @@ import json
 import math
 import time
 
-from accord.api.options import check_text
 from accord.domain.base import Json
 from accord.domain.errors import Refused
+from accord.engine.intake import check_text
 from accord.engine.parsing import MAX_REPLY_CHARS
 from accord.mcp import tools
 from accord.record.ledger import Ledger
 from accord.workers.host import ARCHIVED, POLL_SECONDS
-from accord.workers.host_tray import Brief, Submission, Tray
+from accord.workers.host_mailbox import Brief, Mailbox, Submission
 
 PAGE_CHARS = 20_000  # hosts cut a long tool result, some without a word
 VERDICT_SECONDS = 30
@@ -35,12 +35,12 @@ _HOW = {
 }
 
 
-def handout(tray: Tray) -> Json:
-    if not (out := tray.briefs()):
+def handout(mailbox: Mailbox) -> Json:
+    if not (out := mailbox.briefs()):
         return {}
     listed = [
         brief.model_dump(include={"id", "seat", "worker", "folder"}, exclude_none=True)
-        | {"taken": tray.is_taken(brief)}
+        | {"taken": mailbox.is_taken(brief)}
         for brief in out
     ]
     return {
@@ -51,8 +51,8 @@ def handout(tray: Tray) -> Json:
 
 def read(call: tools.Brief) -> str:
     with Ledger() as ledger:
-        tray, brief = _find(ledger, call.id)
-        text = tray.take(brief)
+        mailbox, brief = _find(ledger, call.id)
+        text = mailbox.take(brief)
     pages = math.ceil(len(text) / PAGE_CHARS)
     if not 1 <= call.page <= pages:
         raise Refused(f"page must be from 1 to {pages}.")
@@ -62,44 +62,44 @@ def read(call: tools.Brief) -> str:
 
 async def submit(call: tools.Submit) -> Json:
     with Ledger() as ledger:
-        tray, brief = _find(ledger, call.id)
+        mailbox, brief = _find(ledger, call.id)
         run_id = _run_of(brief.id)
         seq = ledger.since(run_id, -1)[-1].seq
         if brief.worker == "host":
-            _hand_in(tray, brief, call)
-        elif not _hand_in_heca(tray, brief, call):
+            _hand_in(mailbox, brief, call)
+        elif not _hand_in_heca(mailbox, brief, call):
             then = f'Now archive that agent, and submit archive: "{ARCHIVED}" or the error.'
             return {"run_id": run_id, "collected": True, "next": then}
         return {"run_id": run_id, **await _verdict(ledger, brief, seq)}
 
 
-def _find(ledger: Ledger, brief_id: str) -> tuple[Tray, Brief]:
-    tray = Tray(ledger.side, _run_of(brief_id))
-    if not (brief := next((brief for brief in tray.briefs() if brief.id == brief_id.strip()), None)):
+def _find(ledger: Ledger, brief_id: str) -> tuple[Mailbox, Brief]:
+    mailbox = Mailbox(ledger.side, _run_of(brief_id))
+    if not (brief := next((brief for brief in mailbox.briefs() if brief.id == brief_id.strip()), None)):
         raise Refused(
             "No open brief has that id: it was answered, or its run has stopped. wait lists the open ones."
         )
-    return tray, brief
+    return mailbox, brief
 
 
 def _run_of(brief_id: str) -> str:
     return brief_id.strip().partition("-")[0]
 
 
-def _hand_in(tray: Tray, brief: Brief, call: tools.Submit) -> None:
+def _hand_in(mailbox: Mailbox, brief: Brief, call: tools.Submit) -> None:
     reply = call.reply if isinstance(call.reply, str) else json.dumps(call.reply)
     if bool(reply) == bool(call.failure):
         raise Refused("Give either reply or failure.")
     if len(reply) > MAX_REPLY_CHARS:
         raise Refused(f"The reply is over {MAX_REPLY_CHARS:,} characters.")
     check_text("failure or agent", call.failure + call.agent)
-    if (agent := call.agent.strip()) and not tray.claim_agent(brief, agent):
+    if (agent := call.agent.strip()) and not mailbox.claim_agent(brief, agent):
         raise Refused("That agent has served another brief. Each attempt needs a new one.")
-    if not tray.submit(brief, Submission(reply=reply, failure=call.failure, agent=agent)):
+    if not mailbox.submit(brief, Submission(reply=reply, failure=call.failure, agent=agent)):
         raise Refused("That brief has been answered already.")
 
 
-def _hand_in_heca(tray: Tray, brief: Brief, call: tools.Submit) -> bool:
+def _hand_in_heca(mailbox: Mailbox, brief: Brief, call: tools.Submit) -> bool:
     """Whether the attempt is over: collected first, and then archived or known not to be."""
     check_text("archive", archive := call.archive.strip())
     if call.reply or call.failure:
@@ -112,11 +112,11 @@ def _hand_in_heca(tray: Tray, brief: Brief, call: tools.Submit) -> bool:
                 "No retry may start while that agent could be running. Give stopped true once its turn has ended or "
                 "heca_agent_status shows it stopped. If you cannot confirm that, cancel the run."
             )
-        _hand_in(tray, brief, call)
-    elif not tray.submission(brief):
+        _hand_in(mailbox, brief, call)
+    elif not mailbox.submission(brief):
         raise Refused("Collect first: submit the agent's reply or failure before its archive.")
     if archive:
-        tray.report_archive(brief, archive)
+        mailbox.report_archive(brief, archive)
     return bool(archive)
 
 

@@ -6,16 +6,17 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from accord.api.kinds import result_of
+from accord.decide.results import Decision
 from accord.domain.base import Json
-from accord.domain.decision import Decision
-from accord.domain.plan import PlanResult
-from accord.domain.review import Finding, ReviewResult
-from accord.domain.solve import Solution
+from accord.engine.memos import memo_of
+from accord.engine.stored import result_of
 from accord.mcp.tickets import Ticket
+from accord.plan.results import PlanResult
 from accord.record.records import Record
-from accord.reports.memos import cost_line, memo_of
+from accord.reports.cost import cost_line
 from accord.reports.text import shortened
+from accord.review.results import Finding, ReviewResult
+from accord.solve.results import Solution
 
 MOST_CHARS = 500
 MOST_ITEMS = 15

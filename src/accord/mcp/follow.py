@@ -10,11 +10,11 @@ from accord.domain.base import Json
 from accord.domain.errors import Refused
 from accord.mcp import briefs, tickets
 from accord.mcp.conclusions import conclusion
-from accord.mcp.runs import Report
+from accord.mcp.tools import Report
+from accord.process.scratch import reap_orphans
 from accord.record.ledger import Ledger
 from accord.reports.progress import progress_line
-from accord.workers.host_tray import Tray
-from accord.workspace.scratch import reap_orphans
+from accord.workers.host_mailbox import Mailbox
 
 POLL_SECONDS = 0.02
 HEARTBEAT_SECONDS = 5
@@ -25,12 +25,12 @@ async def follow(run: str, deadline: float, report: Report) -> Json:
     """The conclusion, or else how things stand when a brief needs the host or the time is up."""
     with Ledger() as ledger:
         run_id, _ = tickets.find(ledger, run)
-        tray, progress = Tray(ledger.side, run_id), _Progress(ledger, run_id, report)
+        mailbox, progress = Mailbox(ledger.side, run_id), _Progress(ledger, run_id, report)
         while ledger.entry(run_id).pid:
             await progress.tell()
-            if time.monotonic() >= deadline or _needs_host(tray):
+            if time.monotonic() >= deadline or _needs_host(mailbox):
                 standing = {"workers": progress.seated, "progress": progress.line, "next": "Call wait."}
-                return {"run_id": run_id, "status": "running", **standing, **briefs.handout(tray)}
+                return {"run_id": run_id, "status": "running", **standing, **briefs.handout(mailbox)}
             await asyncio.sleep(POLL_SECONDS)
         return _ended(ledger, run_id)
 
@@ -62,9 +62,9 @@ def _ended(ledger: Ledger, run_id: str) -> Json:
     return conclusion(record, tickets.find(ledger, run_id)[1])
 
 
-def _needs_host(tray: Tray) -> bool:
-    out = tray.briefs()
-    return not all(map(tray.is_taken, out)) and abs(time.time() - out[-1].posted) > SETTLE_SECONDS
+def _needs_host(mailbox: Mailbox) -> bool:
+    out = mailbox.briefs()
+    return not all(map(mailbox.is_taken, out)) and abs(time.time() - out[-1].posted) > SETTLE_SECONDS
 
 
 class _Progress:

@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from accord.api.options import check_text
 from accord.config.home import cache_dir
 from accord.domain.errors import Refused
-from accord.rules.secrets import is_secret_file
+from accord.engine.intake import check_text
+from accord.screening.secrets import is_secret_file
 
 # No command, address or folder: those come only from the user's own settings.
 _WORKER = re.compile(

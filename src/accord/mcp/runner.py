@@ -7,15 +7,16 @@ import json
 import os
 import signal
 import socket
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import accord
-from accord.api.options import RunOptions, screened
 from accord.domain.base import Json
 from accord.domain.errors import AccordError, NoWorker, Refused
 from accord.domain.events import Event
+from accord.domain.options import RunOptions
 from accord.domain.results import Result
+from accord.engine.intake import read_screened
 from accord.mcp import tickets, tools
 from accord.mcp.guards import files_in, named_workers, workspace_at
 from accord.mcp.launch import LONGEST_LINE
@@ -74,9 +75,9 @@ class _Runner:
 
     def _begin(self, call: Any) -> Awaitable[Result]:
         opt_in = call.heca_opt_in.strip()
-        screened({"heca_opt_in": opt_in}, (), None, {})
+        read_screened({"heca_opt_in": opt_in}, (), None, RunOptions())
         HOSTING.set(Hosting(opt_in))
-        run: RunOptions = {"workers": named_workers(call.workers), "on_event": self._hear}
+        run: Json = {"workers": named_workers(call.workers), "on_event": self._hear}
         if isinstance(call, tools.Resume):
             return _resume(call, run)
         os.chdir(workspace := workspace_at(call.workspace))
@@ -102,38 +103,30 @@ class _Runner:
         self._writer.write(json.dumps(answer).encode() + b"\n")
 
 
-def _start(call: tools.Start, files: list[str], run: RunOptions) -> Awaitable[Result]:
-    match call:
-        case tools.Decide():
-            return accord.decide_async(
-                call.question, options=call.options, quick=call.quick, stdin=call.context, files=files, **run
-            )
-        case tools.Plan():
-            return accord.plan_async(
-                call.goal, constraints=call.constraints, stdin=call.context, files=files, **run
-            )
-        case tools.Review():
-            target, goal, check = (text or None for text in (call.target, call.goal, call.check))
-            return accord.review_async(target, staged=call.staged, goal=goal, check=check, files=files, **run)
-    assert isinstance(call, tools.Solve)
-    return _solve(call, files, run)
+def _start(call: tools.Start, files: list[str], run: Json) -> Awaitable[Result]:
+    given = call.model_dump(exclude=set(tools.Start.model_fields), exclude_defaults=True)
+    if "context" in given:
+        given["stdin"] = given.pop("context")
+    if isinstance(call, tools.Solve):
+        given = _for_solve(given)
+    start: Callable[..., Awaitable[Result]] = getattr(accord, f"{type(call).__name__.lower()}_async")
+    return start(files=files, **given, **run)
 
 
-def _solve(call: tools.Solve, files: list[str], run: RunOptions) -> Awaitable[Result]:
-    if not call.check.strip():
+def _for_solve(given: Json) -> Json:
+    if not given["check"].strip():
         raise Refused("check is empty. Give the command that tests the task, such as `pytest -q`.")
-    terms = call.model_dump(include={"task", "check", "escalate", "full", "apply"})
-    if call.from_run:
+    if run := given.pop("from_run", None):
         with Ledger() as ledger:
-            earlier = ledger.entry(tickets.find(ledger, call.from_run)[0])
-        terms["plan" if earlier.kind == "plan" else "from_run"] = earlier.run_id
-    return accord.solve_async(workspace=".", files=files, **terms, **run)
+            earlier = ledger.entry(tickets.find(ledger, run)[0])
+        given["plan" if earlier.kind == "plan" else "from_run"] = earlier.run_id
+    return given | {"workspace": "."}
 
 
-def _resume(call: tools.Resume, run: RunOptions) -> Awaitable[Result]:
+def _resume(call: tools.Resume, run: Json) -> Awaitable[Result]:
     with Ledger() as ledger:
         run_id, ticket = tickets.find(ledger, call.run_id)
     if call.check.strip() != ticket.check.strip():
         raise Refused(f"To resume, give the run's own check, so that the user sees it: {ticket.check!r}.")
     os.chdir(workspace_at(ticket.workspace))
-    return accord.resume_async(run_id, **(run | {"max_calls": call.max_calls, "max_cost": call.max_cost}))
+    return accord.resume_async(run_id, max_calls=call.max_calls, max_cost=call.max_cost, **run)

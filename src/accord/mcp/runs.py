@@ -3,14 +3,13 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Awaitable, Callable
 
 from accord.domain.base import Json
 from accord.mcp import tools
 from accord.mcp.launch import Launcher
+from accord.mcp.tools import Report
 
 FIRST_WAIT = 10
-Report = Callable[[float, None, str], Awaitable[None]]
 
 
 class Runs:

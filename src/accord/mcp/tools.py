@@ -1,11 +1,20 @@
 """The tools as a host sees them. Every word here stays in the host's context, so there are few."""
 
-from typing import Annotated, ClassVar, Self
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args, get_origin
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, create_model
 
+from accord.decide.options import DecideOptions
 from accord.domain.base import Json, Model
 from accord.domain.errors import Refused
+from accord.domain.options import Declared, declared
+from accord.plan.options import PlanOptions
+from accord.review.options import ReviewOptions
+from accord.solve.options import SolveOptions
+
+T = TypeVar("T", bound="Tool")
+Report = Callable[[float, None, str], Awaitable[None]]  # tells the host of progress
 
 LONGEST_WAIT = 50  # under the 60 s after which the strictest clients give up
 
@@ -62,46 +71,54 @@ class Start(Seated):
     files: list[str] = []
 
 
+def taking(options: Any) -> Callable[[type[T]], type[T]]:
+    """Give a tool the options that their own declaration offers to MCP."""
+
+    def extend(tool: type[T]) -> type[T]:
+        offered = [field for field in declared(options) if field.option.mcp != "no"]
+        fields: Json = {field.name: _argument(field) for field in offered}
+        return create_model(tool.__name__, __base__=tool, __doc__=tool.__doc__, **fields)
+
+    return extend
+
+
+def _argument(field: Declared) -> tuple[Any, Any]:
+    """One plain type, whose empty value stands for "not given"."""
+    kind = (get_args(field.type) or [field.type])[0]
+    kind = list[str] if get_origin(kind) is Sequence else kind
+    return kind, ... if field.option.mcp == "required" else field.default or kind()
+
+
+@taking(DecideOptions)
 class Decide(Start):
     """Put a consequential question before an adversarial council. Seats see only context and files."""
 
     hints = _CONSULTS
-    question: str
-    options: list[str] = []
     context: str = ""
-    quick: bool = False
 
 
+@taking(PlanOptions)
 class Plan(Start):
     """Have six isolated planners and a judge plan a risky change. Edits nothing."""
 
     hints = _CONSULTS
-    goal: str
-    constraints: list[str] = []
     context: str = ""
 
 
+@taking(ReviewOptions)
 class Review(Start):
     """Three seats review the uncommitted changes, or target (REV, A..B). Runs the shell command check, if given."""
 
     hints = _EXECUTES
-    target: str = ""
-    staged: bool = False
-    goal: str = ""
-    check: str = ""
 
 
+@taking(SolveOptions)
 class Solve(Start):
     """Do a task in a copy, run the shell command check, retry on failure, and apply the patch to the workspace.
     escalate allows a panel after failures; full is for high risk."""
 
     hints = _EXECUTES
-    task: str = ""
     from_run: Annotated[str, Field(description="A plan to carry out, or a failed solve to escalate")] = ""
-    check: str
-    escalate: bool = False
-    full: bool = False
-    apply: bool = True
 
 
 class Wait(Tool):

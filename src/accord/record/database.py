@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,8 @@ class Database:
         scripts = sorted(MIGRATIONS.glob("*.sql"))
         if self._version() == len(scripts):
             return
+        if frozen := not os.access(self.path, os.W_OK) or _is_frozen(self.path):
+            self._copy_into_memory()
         with self.transaction():
             if self._version() > len(scripts):
                 raise StorageError(
@@ -75,6 +77,13 @@ class Database:
                 for statement in _statements(script.read_text(encoding="utf-8")):
                     self._db.execute(statement)
             self._db.execute(f"PRAGMA user_version = {len(scripts)}")
+        self._db.execute(f"PRAGMA query_only = {frozen}")
+
+    def _copy_into_memory(self) -> None:
+        """An older ledger that cannot be written, such as a backup, is upgraded there for reading."""
+        with closing(self._db) as stored:
+            self._db = sqlite3.connect(":memory:", isolation_level=None)
+            stored.backup(self._db)
 
     def _version(self) -> int:
         return int(self._db.execute("PRAGMA user_version").fetchone()[0])
@@ -90,9 +99,12 @@ class Database:
 
 
 def _uri(path: Path) -> str:
+    return path.absolute().as_uri() + "?immutable=1" * _is_frozen(path)
+
+
+def _is_frozen(path: Path) -> bool:
     """In a read-only folder, such as a backup, SQLite cannot make the side files that it needs even to read."""
-    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    return path.absolute().as_uri() + "?immutable=1" * frozen
+    return not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from accord import __version__
 from accord.domain.base import Json
-from accord.domain.events import RULES, Event, Listener
+from accord.domain.events import Event, Listener
 from accord.domain.results import Result
 from accord.record.chain import Broken, link
 from accord.record.ledger import Ledger
@@ -29,11 +29,11 @@ class Journal:
         self._index = {(event.type, event.key): event for event in reversed(events)}
 
     @classmethod
-    def begin(cls, ledger: Ledger, kind: str, title: str, data: Json) -> Self:
+    def begin(cls, ledger: Ledger, kind: str, title: str, data: Json, project: str | None) -> Self:
         title = " ".join(title.split())[:TITLE_CHARS]
-        start = {"kind": kind, "title": title, "accord": __version__, "rules": RULES, **data}
+        start = {"kind": kind, "title": title, "accord": __version__, **data}
         event, body = link(secrets.token_hex(6), None, "started", "", start)
-        ledger.begin(event, body)
+        ledger.begin(event, body, project)
         return cls([event], ledger)
 
     def follow(self, listeners: Sequence[Listener]) -> None:
@@ -60,9 +60,9 @@ class Journal:
     def reopen(self, data: Json) -> None:
         self._write("resumed", "", data, self.require_live("a resumption").reopen)
 
-    def finish(self, result: Result, key: Ed25519PrivateKey) -> None:
+    def finish(self, result: Result, key: Ed25519PrivateKey, report: Json | None = None) -> None:
         ledger = self.require_live("a result")
-        data = {"result": result.to_json()}
+        data = {"result": result.to_json(), **({"report": report} if report else {})}
         self._write("finished", "", data, lambda last, body: ledger.finish(last, body, seal(last, key)))
 
     def _write(self, type: str, key: str, data: Json, store: Callable[[Event, bytes], None]) -> Event:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from accord.config.home import data_dir
+from accord.config.project import current_project
 from accord.domain.base import Json
 from accord.domain.errors import Refused, StorageError
 from accord.domain.events import Event
@@ -16,7 +17,13 @@ from accord.record.records import Record, parse_event
 from accord.record.seal import Seal
 from accord.record.side import Side
 
-_COLUMNS = "id, kind, title, started, status, calls, cost_usd, owner"
+_COLUMNS = "id, kind, title, started, status, calls, cost_usd, owner, parent, project"
+_FILTERS = {
+    "kind": "kind = ?",
+    "status": "status = ?",
+    "since": "started >= ?",
+    "search": "instr(lower(title), lower(?))",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Entry:
     calls: int | None
     cost_usd: float | None
     pid: int | None  # of the process that is running it
+    parent: str | None  # the run that it replies to
+    project: str | None  # the repository that it was made in
 
 
 def ledger_path() -> Path:
@@ -48,12 +57,14 @@ class Ledger:
     def __exit__(self, *_: object) -> None:
         self._db.close()
 
-    def begin(self, first: Event, body: bytes) -> None:
+    def begin(self, first: Event, body: bytes, project: str | None) -> None:
         start = first.data
         with self._db.transaction():
             self._db.query(
-                "INSERT INTO runs (id, kind, title, started, about, owner) VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO runs (id, kind, title, started, about, owner, parent, project) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 *(first.run_id, start["kind"], start["title"], first.at, start.get("about"), this_process()),
+                *(start.get("request", {}).get("parent"), project),
             )
             self.append(first, body)
 
@@ -88,11 +99,19 @@ class Ledger:
     def release(self, run_id: str) -> None:
         self._db.query("UPDATE runs SET owner = NULL WHERE id = ?", run_id)
 
-    def find(self, run: str) -> str:
-        """The id that an id, a prefix or `last` stands for."""
+    def find(self, run: str, kind: str | None = None) -> str:
+        """The id that an id, a prefix or `last` stands for.
+
+        Inside a repository, `last` is that project's last run; with `kind`, its last of that kind.
+        """
         prefix = run.strip().lower()
         if prefix == "last":
-            rows = self._db.query("SELECT id FROM runs WHERE about IS NULL ORDER BY n DESC LIMIT 1")
+            project = current_project()
+            rows = self._latest("id", 1, ["about IS NULL"], project, kind=kind)
+            if project and not rows:
+                raise Refused(
+                    f"No {kind or 'run'} matches 'last' in the project {project}. `accord log --all` lists every run."
+                )
         elif prefix.isascii() and prefix.isalnum():
             rows = self._db.query(
                 "SELECT id FROM runs WHERE id >= ? AND id < ? LIMIT 2", prefix, f"{prefix}~"
@@ -135,9 +154,21 @@ class Ledger:
     def entry(self, run: str) -> Entry:
         return _entry(*self._db.query(f"SELECT {_COLUMNS} FROM runs WHERE id = ?", self.find(run))[0])
 
-    def entries(self, limit: int) -> list[Entry]:
-        rows = self._db.query(f"SELECT {_COLUMNS} FROM runs ORDER BY n DESC LIMIT ?", min(limit, 2**62))
-        return [_entry(*row) for row in rows]
+    def entries(self, limit: int, project: str = "", **filters: str | None) -> list[Entry]:
+        """The latest runs, of one project if it is named, that pass `kind`, `status`, `since`, `search`."""
+        return [_entry(*row) for row in self._latest(_COLUMNS, min(limit, 2**62), [], project, **filters)]
+
+    def _latest(
+        self, columns: str, limit: int, tests: list[str], project: str, **filters: str | None
+    ) -> list[Any]:
+        given = {name: value for name, value in filters.items() if value is not None}
+        where = " AND ".join([*tests, *(_FILTERS[name] for name in given), "1"])
+        select, values = f"SELECT n, {columns} FROM runs WHERE {where}", list(given.values())
+        if project:
+            # Two reads of the index, each already in order. A run whose project is unknown is shown everywhere.
+            select = f"{select} AND project = ? UNION ALL {select} AND project IS NULL"
+            values = [*values, project, *values]
+        return [row[1:] for row in self._db.query(f"{select} ORDER BY n DESC LIMIT ?", *values, limit)]
 
     def linked(self, run_id: str) -> list[str]:
         return [row[0] for row in self._db.query("SELECT id FROM runs WHERE about = ? ORDER BY n", run_id)]
@@ -156,14 +187,19 @@ class Ledger:
             raise Refused(f"Run {run_id} is still running, in process {pid}.")
 
 
+def record_of(run: str) -> Record:
+    with Ledger() as ledger:
+        return ledger.record(run)
+
+
 def _event(body: str, hash: str) -> Event:
     return parse_event({**json.loads(body), "hash": hash})
 
 
 def _entry(*row: Any) -> Entry:
-    run_id, kind, title, started, status, calls, cost_usd, owner = row
+    run_id, kind, title, started, status, calls, cost_usd, owner, parent, project = row
     if not all(isinstance(text, str) for text in row[:4]):
         raise StorageError(f"The list of runs in the ledger {ledger_path()} is damaged.")
-    if is_alive(owner):
-        return Entry(run_id, kind, title, started, status or "running", calls, cost_usd, pid_of(owner))
-    return Entry(run_id, kind, title, started, status or "interrupted", calls, cost_usd, None)
+    pid = pid_of(owner) if is_alive(owner) else None
+    status = status or ("running" if pid else "interrupted")
+    return Entry(run_id, kind, title, started, status, calls, cost_usd, pid, parent, project)

@@ -31,6 +31,11 @@ class Record:
         return str(self.start["kind"])
 
     @property
+    def parent(self) -> str | None:
+        parent: str | None = self.start.get("request", {}).get("parent")
+        return parent
+
+    @property
     def result(self) -> Json | None:
         last = self.events[-1]
         return last.data["result"] if last.type == "finished" else None

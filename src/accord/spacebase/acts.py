@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
+from accord.decide.results import Decision, Post
 from accord.domain.base import Json
-from accord.domain.decision import Decision, Post
 from accord.domain.events import Event
-from accord.domain.space import Destination
 from accord.domain.workers import WorkerInfo
-from accord.engine.accounts import workers_in
+from accord.engine.memos import memo_of
+from accord.record.accounts import workers_in
 from accord.record.records import Record, require_sealed
-from accord.reports.memos import memo_of
 from accord.spacebase.attestation import attested, fingerprint
 from accord.spacebase.messages import Act
 from accord.spacebase.questions import public
+from accord.spacebase.results import Destination
 
 BODY_BYTES = 2000
 LINE_BYTES = 400

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from accord.config.home import config_dir
 from accord.config.private import write_private
 from accord.domain.errors import Refused
-from accord.domain.space import Address
+from accord.spacebase.results import Address
 
 PUBLIC_STATION = "https://spacebase1.differ.ac"
 COMMONS = "commons"

@@ -3,11 +3,11 @@
 import json
 import time
 
-from accord.domain.space import Address
 from accord.spacebase.errors import NoReply, NotMember, SpaceFull, StationError
 from accord.spacebase.frames import Frame, FrameError, parse_frame
 from accord.spacebase.keys import StationKey
 from accord.spacebase.messages import Act, Page, read_page
+from accord.spacebase.results import Address
 from accord.spacebase.sessions import Session, renew, stored_session
 from accord.spacebase.wire import Reply, Wire, back_off, persist
 

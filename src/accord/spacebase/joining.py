@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from accord.domain.errors import Refused
-from accord.domain.space import Address
 from accord.spacebase.addresses import COMMONS, file_of, origin_of
 from accord.spacebase.errors import NotMember, StationError
 from accord.spacebase.keys import StationKey
 from accord.spacebase.locks import held
+from accord.spacebase.results import Address
 from accord.spacebase.sessions import Session, renew, store_session, stored_session
 from accord.spacebase.wire import Wire, persist
 

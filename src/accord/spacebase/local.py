@@ -7,8 +7,8 @@ from typing import Any
 
 from accord.config.home import data_dir
 from accord.domain.errors import StorageError
-from accord.domain.space import Address
 from accord.spacebase.messages import Act, Message, Page
+from accord.spacebase.results import Address
 
 PRINCIPAL = "prn_local"
 SCHEMA = """

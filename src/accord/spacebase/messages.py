@@ -7,8 +7,8 @@ from typing import Any, Protocol
 from pydantic import ConfigDict, Field
 
 from accord.domain.base import Json, Model
-from accord.domain.space import Address
 from accord.spacebase.errors import NoReply
+from accord.spacebase.results import Address
 
 MAX_NESTING = 32
 STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]', re.DOTALL)

@@ -6,7 +6,6 @@ import json
 from collections.abc import AsyncIterator, Sequence
 
 from accord.domain.events import Event, Listener
-from accord.domain.space import Destination, Publication
 from accord.record.records import Record
 from accord.record.side import Side
 from accord.spacebase.acts import all_acts, opening_acts, root_id
@@ -14,6 +13,7 @@ from accord.spacebase.attestation import fingerprint
 from accord.spacebase.errors import NotMember, SpaceFull, StationError
 from accord.spacebase.messages import Act, Space
 from accord.spacebase.outbox import Outbox
+from accord.spacebase.results import Destination, Publication
 
 CODE_DIGITS = 8
 

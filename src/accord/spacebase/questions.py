@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from accord.decide.framing import options_for
 from accord.domain.errors import Refused
-from accord.rules.framing import options_for
-from accord.rules.screening import screen_text
+from accord.screening.screen import screen_text
 from accord.spacebase.messages import Act
 
 MAX_QUESTION_CHARS = 8000

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 
-from accord.domain.space import IntentState
 from accord.spacebase.errors import NoSuchIntent
 from accord.spacebase.messages import Message, Space
+from accord.spacebase.results import IntentState
 
 SCANS_AT_ONCE = 8
 MAX_DEPTH = 32

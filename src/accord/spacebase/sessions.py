@@ -4,11 +4,11 @@ from pydantic import Field, ValidationError
 
 from accord.config.private import write_private
 from accord.domain.base import Model
-from accord.domain.space import Address
 from accord.spacebase.addresses import file_of
 from accord.spacebase.errors import NoReply, NotMember
 from accord.spacebase.keys import StationKey, key_path
 from accord.spacebase.locks import held
+from accord.spacebase.results import Address
 from accord.spacebase.wire import Reply, Wire
 
 

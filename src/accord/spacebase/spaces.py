@@ -3,13 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from accord.domain.space import Address
 from accord.spacebase.addresses import LOCAL, named_station, variable
 from accord.spacebase.client import Member, Onlooker
 from accord.spacebase.errors import NotMember
 from accord.spacebase.keys import key_path, load_key
 from accord.spacebase.local import LocalSpace
 from accord.spacebase.messages import Space
+from accord.spacebase.results import Address
 from accord.spacebase.sessions import renew, stored_session
 from accord.spacebase.wire import Wire, persist
 

@@ -15,9 +15,9 @@ from urllib.parse import urlsplit
 from accord.domain.base import Json
 from accord.domain.errors import Refused
 from accord.domain.workers import Call, Completion, Usage, WorkerError, WorkerInfo
+from accord.process.running import Finished, run_process, scratch_folder
 from accord.workers import prices
 from accord.workers.agent_faults import classify, without_secrets
-from accord.workspace.processes import Finished, run_process, scratch_folder
 
 MAX_OUTPUT = 32 * 1024 * 1024
 PROBE_SECONDS = 60

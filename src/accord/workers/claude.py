@@ -6,8 +6,8 @@ from pathlib import Path
 
 from accord.domain.base import Json
 from accord.domain.workers import Access, Call, Completion, Usage
+from accord.process.running import Finished, child_env
 from accord.workers.agent import AgentWorker, Launch, Login, events, key_comes_first, last, read_settings
-from accord.workspace.processes import Finished, child_env
 
 ISOLATED = ("--safe-mode", "--restricted", "--strict-mcp-config", "--disable-slash-commands")
 TOOLS: dict[Access, str] = {"text": "", "read": "Read,Glob,Grep", "write": "Read,Glob,Grep,Edit,Write"}
@@ -24,7 +24,7 @@ ENV = {
 }
 KEYS = ("ANTHROPIC_*", "CLAUDE_*", "AWS_*", "AZURE_*", "GOOGLE_APPLICATION_CREDENTIALS")
 # `--restricted` ignores the user's settings, so those that reach and pay for a model are passed back in.
-CARRIED = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "modelOverrides")
+KEPT_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "modelOverrides")
 
 
 class Claude(AgentWorker):
@@ -38,7 +38,7 @@ class Claude(AgentWorker):
         self.program()
         home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
         settings = read_settings(home / "settings.json")
-        self._carried = {name: settings[name] for name in CARRIED if name in settings}
+        self._kept_settings = {name: settings[name] for name in KEPT_SETTINGS if name in settings}
         chosen = {name: str(value) for name, value in (settings.get("env") or {}).items()}
         env = child_env(chosen | ENV, worker=True, keep=KEYS)
         gateway, model = env.get("ANTHROPIC_BASE_URL"), env.get("ANTHROPIC_MODEL") or settings.get("model")
@@ -56,7 +56,7 @@ class Claude(AgentWorker):
 
     def launch(self, call: Call, folder: Path, scratch: Path) -> Launch:
         settings = scratch / "settings.json"
-        settings.write_text(json.dumps(self._carried))
+        settings.write_text(json.dumps(self._kept_settings))
         arguments: list[str | Path] = [
             *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", *ISOLATED),
             *("--permission-mode", "acceptEdits" if call.access == "write" else "dontAsk"),

@@ -8,17 +8,17 @@ from typing import Literal
 
 from accord.domain.base import Json
 from accord.domain.workers import Call, Completion, Usage, WorkerError
+from accord.process.running import Finished, child_env
 from accord.workers import prices
 from accord.workers.agent import AgentWorker, Launch, Login, events, is_third_party, key_comes_first, last
 from accord.workers.codex_config import (
-    CARRIED,
+    KEPT_SETTINGS,
     codex_home,
     overrides,
     provider_of,
     read_config,
     secrets_to_env,
 )
-from accord.workspace.processes import Finished, child_env
 
 ISOLATED = (
     "--skip-git-repo-check",
@@ -83,7 +83,9 @@ class Codex(AgentWorker):
         env = child_env(secrets, worker=True, keep=["CODEX_*_TOKEN*", *needed, *cloud])
         billing = await self._who_pays(provider, env)
         self._features = await self._known_features(env)
-        self._settings = {key: config[key] for key in CARRIED if key in config} | {"model_provider": name}
+        self._settings = {key: config[key] for key in KEPT_SETTINGS if key in config} | {
+            "model_provider": name
+        }
         if provider:
             self._settings["model_providers"] = {name: provider}
         gateway = provider.get("base_url") or (None if provider.get("requires_openai_auth") else name)

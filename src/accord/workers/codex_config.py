@@ -9,7 +9,7 @@ from pathlib import Path
 from accord.domain.base import Json
 from accord.workers.agent import unreadable
 
-CARRIED = (
+KEPT_SETTINGS = (
     "chatgpt_base_url",
     "cli_auth_credentials_store",
     "forced_chatgpt_workspace_id",

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from accord.domain.base import Json
 from accord.domain.workers import Call, Completion, Usage, WorkerError
+from accord.process.running import Finished, child_env
 from accord.workers.agent import AgentWorker, Launch, Login, events, key_comes_first
 from accord.workers.mentions import escape_mentions
 from accord.workers.outline import as_schema
-from accord.workspace.processes import Finished, child_env
 
 # Cursor also runs hooks that were written for Claude Code.
 HOOK_FILES = (".cursor/hooks.json", ".claude/settings.json", ".claude/settings.local.json")

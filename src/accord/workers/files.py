@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from accord.rules.secrets import MASK, is_secret_file, redact
+from accord.screening.secrets import MASK, is_secret_file, redact
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _BOM = "\ufeff"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from accord.domain.base import Json
 from accord.domain.workers import Access, Call, Completion, Usage
+from accord.process.running import Finished, child_env
 from accord.workers import prices
 from accord.workers.agent import (
     AgentWorker,
@@ -19,7 +20,6 @@ from accord.workers.agent import (
 )
 from accord.workers.mentions import escape_mentions
 from accord.workers.outline import as_schema
-from accord.workspace.processes import Finished, child_env
 
 READING = ["read_file", "list_directory", "glob", "grep_search"]
 TOOLS: dict[Access, list[str]] = {"text": [], "read": READING, "write": [*READING, "write_file", "replace"]}

@@ -11,7 +11,7 @@ from accord.domain.errors import Refused
 from accord.domain.workers import Call, Completion, Usage, WorkerError, WorkerInfo
 from accord.record.ledger import Ledger
 from accord.record.owner import this_process
-from accord.workers.host_tray import Brief, Submission, Tray
+from accord.workers.host_mailbox import Brief, Mailbox, Submission
 from accord.workers.masking import detail
 from accord.workers.outline import as_schema
 
@@ -69,20 +69,20 @@ class HostWorker:
         )
         rules = f"{_ALONE} {_ACCESS[call.access].format(folder=call.workspace)}"
         with Ledger() as ledger:
-            tray = Tray(ledger.side, call.run_id)
+            mailbox = Mailbox(ledger.side, call.run_id)
             try:
-                tray.post(brief, "\n\n".join([call.lens, rules, call.brief, as_schema(call.schema)]))
-                submission, remark = await self._collect(tray, brief)
+                mailbox.post(brief, "\n\n".join([call.lens, rules, call.brief, as_schema(call.schema)]))
+                submission, remark = await self._collect(mailbox, brief)
             finally:
-                tray.withdraw(brief.id)
+                mailbox.withdraw(brief.id)
         if submission.failure:
             failed = WorkerError("transient", detail(submission.failure), retry_after=0, usage=Usage())
             failed.remark = remark
             raise failed
         return Completion(submission.reply, remark=remark)
 
-    async def _collect(self, tray: Tray, brief: Brief) -> tuple[Submission, str]:
-        return await _until(lambda: tray.submission(brief)), ""
+    async def _collect(self, mailbox: Mailbox, brief: Brief) -> tuple[Submission, str]:
+        return await _until(lambda: mailbox.submission(brief)), ""
 
     def price(self, input_tokens: int, output_tokens: int) -> None:
         """The host pays, and does not say how much."""
@@ -92,10 +92,10 @@ class HostWorker:
 
 
 class HecaWorker(HostWorker):
-    async def _collect(self, tray: Tray, brief: Brief) -> tuple[Submission, str]:
+    async def _collect(self, mailbox: Mailbox, brief: Brief) -> tuple[Submission, str]:
         """Nothing moves on before the archive's outcome is known."""
-        submission = await _until(lambda: tray.submission(brief))
-        outcome = await _until(lambda: tray.archive(brief))
+        submission = await _until(lambda: mailbox.submission(brief))
+        outcome = await _until(lambda: mailbox.archive(brief))
         if outcome.lower() == ARCHIVED:
             return submission, ""
         return (

@@ -5,8 +5,8 @@ import os
 import re
 from collections.abc import Iterable
 
-from accord.rules.masking import masked
-from accord.rules.secrets import MASK, redact
+from accord.screening.masking import masked
+from accord.screening.secrets import MASK, redact
 
 _SHORTEST = 12  # below this a value is a placeholder, and may well be an ordinary word in a reply
 _DETAIL = 300

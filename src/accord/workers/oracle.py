@@ -7,10 +7,10 @@ from pathlib import Path
 from accord.domain.base import Json
 from accord.domain.errors import Refused
 from accord.domain.workers import Call, Completion, Fault, Usage, WorkerError, WorkerInfo
+from accord.process.running import Finished, child_env, run_process, scratch_folder
 from accord.workers.agent import MAX_OUTPUT, PROBE_SECONDS, last_words
 from accord.workers.agent_faults import classify, status_in, without_secrets
 from accord.workers.outline import as_schema
-from accord.workspace.processes import Finished, child_env, run_process, scratch_folder
 
 PROXY = ("nyxid", "proxy", "request", "oracle")
 POOLS = ("api/v1/oracle/pools", "--output", "json")

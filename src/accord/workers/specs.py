@@ -5,7 +5,7 @@ import importlib
 import re
 
 from accord.domain.errors import Refused
-from accord.rules.secrets import MASK
+from accord.screening.secrets import MASK
 from accord.workers.base import Worker
 
 MAX_SPEC = 8_000

@@ -1,37 +1,21 @@
 """accord plan"""
 
-from typing import Annotated
-
-from typer import Argument, Option, Typer
+from typer import Typer
 
 import accord
-from accord.cli.shared import Files, Output, Shared, grouped
-from accord.cli.terms import Terms
+from accord.cli.options import grouped
+from accord.cli.shared import Output
+from accord.plan.options import PlanOptions
 
 
 def register(app: Typer) -> None:
     app.command()(grouped(plan))
 
 
-def plan(
-    terms: Terms,
-    shared: Shared,
-    output: Output,
-    goal: Annotated[str | None, Argument(help="What is to be achieved.")] = None,
-    files: Files = None,
-    revise: Annotated[
-        str | None, Option(metavar="RUN", help="Plan again, with GOAL as a correction to that run's goal.")
-    ] = None,
-) -> int:
+def plan(given: PlanOptions, output: Output) -> int:
     """Have six isolated planners and a judge agree on one plan."""
     from accord.cli.output import emit
     from accord.cli.running import perform
-    from accord.cli.stdin import context_inputs
+    from accord.cli.stdin import with_stdin
 
-    named, stdin = context_inputs(files)
-    result = perform(
-        lambda run: accord.plan(goal, files=named, stdin=stdin, revise=revise, **vars(terms), **run),
-        shared,
-        output,
-    )
-    return emit(result, output)
+    return emit(perform(accord.plan, with_stdin(given), output), output)

@@ -1,4 +1,4 @@
-"""accord log, show, resume, export, verify, sign and delete"""
+"""accord reply, log, show, resume, export, verify, sign and delete"""
 
 import json
 import sys
@@ -8,14 +8,18 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import accord
+from accord.api.options import ReplyOptions, ResumeOptions
 from accord.cli.commands.space import Mock, SpaceId, offer_held_posts
-from accord.cli.shared import AsJson, Output, ReviewOutput, RunName, Seating, grouped
+from accord.cli.options import grouped
+from accord.cli.shared import AsJson, Output, ReviewOutput, RunName
 from accord.domain.errors import Refused
 from accord.reports.text import dollars, one_line, plain, shortened
 
 
 def register(app: Typer) -> None:
-    for command in (log, show, resume, export, verify, sign, delete):
+    app.command()(grouped(reply))
+    app.command()(grouped(resume, without=("profile", "allow", "dry_run")))
+    for command in (log, show, export, verify, sign, delete):
         app.command()(grouped(command))
 
 
@@ -54,14 +58,23 @@ def show(
         print(f"The page is at {open_in_browser(result)}", file=sys.stderr)
 
 
-def resume(seating: Seating, output: ReviewOutput, run: RunName = "last") -> int:
+def resume(given: ResumeOptions, output: ReviewOutput) -> int:
     """Go on with a run that stopped, paying for no stored reply again."""
     from accord.cli.output import emit, require_a_review
     from accord.cli.running import perform
 
-    require_a_review(output, run)
-    result = perform(lambda options: accord.resume(run, **options), seating, output)
-    return emit(offer_held_posts(result), output)
+    require_a_review(output, given.run)
+    return emit(offer_held_posts(perform(accord.resume, given, output)), output)
+
+
+def reply(given: ReplyOptions, output: ReviewOutput) -> int:
+    """Answer a run's questions, correct it, or challenge a finding."""
+    from accord.cli.output import emit, require_a_review
+    from accord.cli.running import perform
+    from accord.cli.stdin import with_stdin
+
+    require_a_review(output, given.run)
+    return emit(perform(accord.reply, with_stdin(given), output), output)
 
 
 def export(

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import accord
-from accord.cli.shared import AsJson, Output, RunName, grouped
+from accord.cli.options import grouped
+from accord.cli.shared import AsJson, Output, RunName
 from accord.reports.text import one_line, plain
 
 if TYPE_CHECKING:
@@ -56,8 +57,8 @@ def scan(
     as_json: AsJson = False,
 ) -> int:
     """List a space's pending intents with their routes, or enter one."""
-    from accord.reports.space import memo
     from accord.reports.terminal import print_memo
+    from accord.spacebase.report import memo
 
     found = accord.scan(intent or enter, space_id=space_id, include_all=include_all, mock=mock)
     if as_json:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from accord.domain.change import Change, FileChange
 from accord.domain.events import Event
 from accord.domain.results import Result
-from accord.engine.accounts import settle, workers_in
+from accord.git.change import Change, FileChange
+from accord.record.accounts import settle, workers_in
 from accord.record.records import Record
 from accord.reports.blocks import Block, Code, Memo, Paragraph, Table
 from accord.reports.text import count, dollars

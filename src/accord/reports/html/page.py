@@ -10,9 +10,9 @@ from accord.domain.results import Result
 from accord.domain.signoff import Signoff
 from accord.record.records import Record
 from accord.reports.blocks import Block, Heading, Memo, Paragraph, Tone
+from accord.reports.cost import cost_line
 from accord.reports.html.evidence import add_diffs, cost_by_worker
 from accord.reports.html.timeline import timeline_of
-from accord.reports.memos import cost_line, memo_of
 from accord.reports.plot import to_svg
 from accord.reports.text import count, dollars, plain, shortened
 
@@ -26,8 +26,7 @@ _BADGES: dict[Status, tuple[str, Tone]] = {
 }
 
 
-def to_html(result: Result, record: Record | None = None, rulings: Sequence[Signoff] = ()) -> str:
-    memo = memo_of(result)
+def to_html(result: Result, memo: Memo, record: Record | None = None, rulings: Sequence[Signoff] = ()) -> str:
     if record and record.result is None:
         memo.subject = record.start["title"]
     if len(memo.subject) > SUBJECT_CHARS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from accord.domain.events import Event
-from accord.engine.accounts import workers_in
+from accord.record.accounts import workers_in
 from accord.reports.blocks import Tone
 from accord.reports.progress import seat_of
 from accord.reports.text import dollars, shortened

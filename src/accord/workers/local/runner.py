@@ -17,9 +17,9 @@ import psutil
 
 from accord.domain.base import Json
 from accord.domain.workers import Fault, WorkerError
+from accord.process.environment import child_env
 from accord.workers.local import weights
 from accord.workers.masking import detail
-from accord.workspace.environment import child_env
 
 
 class Runner:

@@ -1,0 +1,1 @@
+"""Running the user's check, its environment, and per-test results."""

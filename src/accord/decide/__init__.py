@@ -1,0 +1,1 @@
+"""`accord decide`: a question put before an adversarial council."""

@@ -1,0 +1,63 @@
+"""decide: screen and route a question, then put it before a council."""
+
+from accord.decide.framing import options_for, required_option
+from accord.decide.options import DecideOptions
+from accord.decide.protocol import decide as protocol
+from accord.decide.results import DecideRequest, Decision
+from accord.decide.routing import route
+from accord.decide.seating import Seating
+from accord.domain.options import listed
+from accord.domain.results import PlannedCall
+from accord.engine.forecast import planned
+from accord.engine.intake import allowed_kinds, read_screened
+from accord.engine.kinds import Kind
+from accord.engine.session import Session
+
+CASE_CHARS = 2000  # the usual size of the premises and objections that the validator is shown
+
+
+async def prepare(session: Session, given: DecideOptions) -> DecideRequest:
+    """Screen and route a question. Nothing is stored or sent."""
+    question, options = given.question, listed(given.options)
+    texts = {"question": question, **{f"option {n}": option for n, option in enumerate(options, 1)}}
+    context = read_screened(texts, given.files, given.stdin, session.options)
+    choices = options_for(question, options)
+    panel = route(question, session.settings.panels, given.panel)
+    read_screened({f"focus of the panel {panel.name}": panel.focus}, (), None, session.options)
+    return DecideRequest(
+        question=question.strip(),
+        options=choices,
+        panel=panel,
+        quick=given.quick,
+        require=required_option(given.require, choices),
+        context=context,
+        allowed=allowed_kinds(session.options),
+        profile=await session.profile("vote"),
+    )
+
+
+def _forecast(request: DecideRequest, workers: list[str]) -> list[PlannedCall]:
+    seating, options = Seating(request, workers, None), request.options or ["one", "another"]
+    calls = [] if request.options else [planned(seating.framer())]
+    calls += [planned(seating.analyst(index, options)) for index in range(2)]
+    if not request.quick:
+        validator = seating.validator(Decision(kind="decide", options=options), [])
+        calls += [planned(seating.contrarian(options)), planned(validator, CASE_CHARS)]
+    return calls
+
+
+KIND = Kind(
+    name="decide",
+    request=DecideRequest,
+    result=Decision,
+    protocol=protocol,
+    rules=1,
+    verdict=(
+        *("options", "choice", "conditions", "score", "outcome", "chance", "state", "states", "gates.holds"),
+        *("positions.choice", "premises.support", "objections.ruling"),
+    ),
+    title=lambda request: request.question,
+    forecast=_forecast,
+    max_calls=40,
+    max_cost=3.0,
+)

@@ -1,0 +1,1 @@
+"""Pure functions from a council's replies to its verdict."""

@@ -1,0 +1,58 @@
+"""The memo for any result: its own kind's sections, then what every run reports."""
+
+from accord.domain.results import DryRun, Result
+from accord.domain.signoff import Signoff
+from accord.engine.protocols import module_of
+from accord.reports.blocks import Code, Memo, Paragraph, Table, Tone, bullets
+from accord.reports.cost import cost_line
+from accord.reports.stored import StoredResult
+from accord.reports.text import count, dollars
+
+
+def memo_of(result: Result) -> Memo:
+    if isinstance(result, Signoff):
+        standing = f"A ruling on run {result.about}, sealed as record {result.run_id}."
+        badge: tuple[str, Tone] = ("Approved", "good") if result.approved else ("Rejected", "bad")
+        return Memo(result.reason, standing=standing, badge=badge)
+    if result.dry_run:
+        return _dry_run(result, result.dry_run)
+    memo = own_memo(result)
+    kinds = {worker.kind for worker in result.workers}
+    if "mock" in kinds:
+        memo.headline += f" (mock: no model was consulted{' for some seats' * (len(kinds) > 1)})"
+        memo.badge = ("Mock run", "")
+    memo.add("Notes", bullets(result.notes))
+    memo.add("Cost", Paragraph(cost_line(result)), only="text")
+    if result.parent:
+        memo.add("In reply to", Paragraph(f"Run {result.parent}."))
+    if result.run_id:
+        verb, words = (
+            ("resume", "To go on from what is stored:") if result.resumable else ("verify", "To check it:")
+        )
+        command = Code(f"accord {verb} {result.run_id}")
+        memo.add("Record", Paragraph(f"Run {result.run_id}. {words}"), command, only="text")
+    return memo
+
+
+def own_memo(result: Result) -> Memo:
+    """The sections that belong to the result's kind. These are sealed with it."""
+    if isinstance(result, StoredResult):
+        return result.memo()
+    memo: Memo = module_of(result.kind, "report").memo(result)
+    return memo
+
+
+def _dry_run(result: Result, plan: DryRun) -> Memo:
+    caps = f"The run would pause at {plan.limits.max_calls} calls or {dollars(plan.limits.max_cost)}."
+    usual = (
+        f"If nothing is contested: {count(len(plan.calls), 'call')}, estimated cost {dollars(plan.cost_usd)}."
+    )
+    memo = Memo(result.reason, standing=f"{usual} {caps}", badge=("Dry run", ""))
+    rows = [
+        [call.seat, call.worker, call.access, f"{call.chars:,}", dollars(call.cost_usd)]
+        for call in plan.calls
+    ]
+    memo.add("Calls", Table(["Seat", "Worker", "Access", "Characters", "Estimate"], rows))
+    memo.add("Material that would be sent", bullets(plan.material))
+    memo.add("Notes", bullets(result.notes))
+    return memo

@@ -1,0 +1,1 @@
+"""The kind of run in which a live eval stores one worker's answers."""

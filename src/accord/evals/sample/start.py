@@ -1,0 +1,19 @@
+"""The kind of run in which a live eval keeps a worker's answers."""
+
+from accord.engine.forecast import planned
+from accord.engine.kinds import Kind
+from accord.evals.sample.protocol import analysts, sample
+from accord.evals.sample.results import SampleRequest, Samples
+
+KIND = Kind(
+    name="sample",
+    request=SampleRequest,
+    result=Samples,
+    protocol=sample,
+    rules=1,
+    verdict=("answers.choice",),
+    title=lambda request: request.question,
+    forecast=lambda request, _: [planned(ask) for ask in analysts(request)],
+    max_calls=400,
+    max_cost=20.0,
+)

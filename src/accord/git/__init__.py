@@ -1,0 +1,1 @@
+"""Snapshots, private copies, diffs, and applying a patch."""

@@ -1,0 +1,164 @@
+"""What must be kept from the seats is taken out of a diff here, before anything is stored or sent."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import accumulate
+from pathlib import PurePosixPath
+
+from accord.git.change import Change, FileChange, Hunk, Leak, NotReviewed
+from accord.git.parts import size
+from accord.screening.secrets import MASK, Credential, find_credentials, is_secret_file, redact
+
+MAX_DIFF_BYTES = 100_000_000
+MAX_FILE_BYTES = 10_000_000
+MAX_FILE_CHARS = 2_000_000
+MAX_LINE_CHARS = 10_000
+MAX_LOCK_FILE_CHARS = 20_000
+MAX_PURPOSE_CHARS = 6_000
+
+BINARY = "it is binary"
+SECRET = "it is a secret file, and was held back"
+TOO_LARGE = f"it is over {MAX_FILE_BYTES // 10**6} MB"
+
+_LOCK_FILE = re.compile(
+    r".*\.lock|(package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum"
+)
+_MODES = {"120000": "a symbolic link", "160000": "a submodule, whose own changes are not shown"}
+# What can make code read differently from how it runs: control, zero-width, direction and tag characters.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\U000e0000-\U000e007f]"
+)
+# A hunk can begin inside a key, below the line that names it.
+_KEY_TAIL = re.compile(r"\W*[A-Za-z0-9+/]{40}(?:(?!-----).)*+(?=-----END [A-Z ]*PRIVATE KEY)", re.DOTALL)
+_HEADING_END = re.compile(r"[^\w .]|\w*\d\w{8}|\w{40}")
+_SHORTEST_VALUE = 8  # anything shorter would match ordinary code
+_MOST_VALUES = 200  # each is searched for everywhere; the rest are still found by their form
+
+
+@dataclass
+class Diff:
+    """As parsed, with its secrets still in it. It is never stored."""
+
+    files: list[FileChange]
+    unread: list[NotReviewed] = field(default_factory=list)
+
+
+def mode_remark(old: str | None, new: str | None) -> str:
+    changed = f"mode {old} to {new}" if old and new and old != new else ""
+    return ", ".join(filter(None, (_MODES.get(new or old or ""), changed)))
+
+
+def without_secrets(
+    diff: Diff, *, tree: str, source: str = "", purpose: str = ""
+) -> tuple[Change, list[str]]:
+    """The change that seats may see, and the values of the credentials that were taken out of it."""
+    found = [hit for file in diff.files for hit in _take_credentials(file)]
+    values = _pieces(hit.value for hit in sorted(found, key=lambda hit: hit.sign != "+"))
+    change = Change(source=source, purpose=_shortened(scrub(purpose, values)), tree=tree, leaks=_leaks(found))
+    for left in diff.unread:
+        change.not_reviewed.append(
+            NotReviewed(file=left.file, reason=SECRET) if is_secret_file(left.file) else left
+        )
+    for file in diff.files:
+        if reason := _why_not(file):
+            change.not_reviewed.append(NotReviewed(file=file.path, reason=reason))
+        else:
+            change.files.append(_without(file, values))
+    return change, values
+
+
+def scrub(text: str, values: Iterable[str]) -> str:
+    """Text without credentials: those known by value, wherever they recur, and any known by their form."""
+    return redact(_blank(text, values))
+
+
+@dataclass
+class _Hit:
+    file: str
+    line: int
+    sign: str
+    what: str
+    value: str
+
+
+def _leaks(found: list[_Hit]) -> list[Leak]:
+    """One for each added line, where a new credential outranks one that was there before."""
+    before = {hit.value for hit in found if hit.sign != "+"}
+    added = sorted((hit for hit in found if hit.sign == "+"), key=lambda hit: hit.value not in before)
+    by_line = {(hit.file, hit.line): hit for hit in added}
+    return [Leak(file=h.file, line=h.line, what=h.what, moved=h.value in before) for h in by_line.values()]
+
+
+def _take_credentials(file: FileChange) -> list[_Hit]:
+    codes = [
+        hunk.body[1:].replace("\n+", "\n ").replace("\n-", "\n ").replace("\n ", "\n") for hunk in file.hunks
+    ]
+    # One search of the whole file costs less than one for each hunk, and nearly always finds nothing.
+    suspect = bool(find_credentials("\n".join(codes)))
+    hits = []
+    for hunk, code in zip(file.hunks, codes, strict=True):
+        credentials = find_credentials(code) if suspect else []
+        if tail := _KEY_TAIL.match(code):
+            credentials.insert(0, Credential(1, *tail.span(), "a private key"))
+        if credentials:
+            hits += _redact(file, hunk, code, credentials)
+    return hits
+
+
+def _redact(file: FileChange, hunk: Hunk, code: str, credentials: list[Credential]) -> list[_Hit]:
+    """Replace each credential line by line, so that the numbering holds."""
+    rows, hits, kept, done = list(file.rows(hunk)), [], [], 0
+    ends = list(accumulate(len(row.text) + 1 for row in rows))
+    for _, start, end, what in credentials:
+        spanned = rows[bisect_right(ends, start) : bisect_right(ends, end - 1) + 1]
+        row = next((row for row in spanned if row.sign == "+"), spanned[0])
+        hits.append(_Hit(file.path, row.line, row.sign, what, code[start:end]))
+        kept += [code[done:start], re.sub(r"[^\n]+", MASK, code[max(start, done) : end])]
+        done = max(done, end)
+    lines = "".join([*kept, code[done:]]).split("\n")
+    hunk.body = "\n".join(row.sign + line for row, line in zip(rows, lines, strict=True))
+    return hits
+
+
+def _pieces(values: Iterable[str]) -> list[str]:
+    lines = (line.strip() for value in values for line in value.split("\n"))
+    pieces = list(dict.fromkeys(line for line in lines if len(line) >= _SHORTEST_VALUE))
+    return sorted(pieces[:_MOST_VALUES], key=len, reverse=True)
+
+
+def _blank(text: str, values: Iterable[str]) -> str:
+    for value in values:
+        text = text.replace(value, MASK)
+    return text
+
+
+def _without(file: FileChange, values: list[str]) -> FileChange:
+    for hunk in file.hunks:
+        # Git cuts a heading short, and half a credential is not recognised, so only its opening words stay.
+        hunk.heading = _blank(_HEADING_END.split(hunk.heading, maxsplit=1)[0].strip(), values)
+        if any(value in hunk.body for value in values):
+            hunk.body = "\n".join(row.sign + _blank(row.text, values) for row in file.rows(hunk))
+        hunk.body = _INVISIBLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", hunk.body)
+    return file
+
+
+def _why_not(file: FileChange) -> str | None:
+    if is_secret_file(file.path) or is_secret_file(file.old_path or ""):
+        return SECRET
+    chars = size(file)
+    if chars > MAX_FILE_CHARS:
+        return f"its diff is over {MAX_FILE_CHARS:,} characters"
+    if chars > MAX_LOCK_FILE_CHARS and _LOCK_FILE.fullmatch(PurePosixPath(file.path).name):
+        return f"it is a lock file whose diff is over {MAX_LOCK_FILE_CHARS:,} characters"
+    if any(max(map(len, hunk.body.split("\n"))) > MAX_LINE_CHARS for hunk in file.hunks):
+        return f"it has a line of over {MAX_LINE_CHARS:,} characters, as minified and generated files do"
+    return None
+
+
+def _shortened(purpose: str) -> str:
+    over = len(purpose) - MAX_PURPOSE_CHARS
+    return (
+        purpose if over <= 0 else f"{purpose[:MAX_PURPOSE_CHARS]}\n[{over:,} more characters are not shown]"
+    )

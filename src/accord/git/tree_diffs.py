@@ -1,0 +1,158 @@
+"""The diff between two stored trees. A store reads no attributes and no settings, so nothing can shape it."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO, NamedTuple, cast
+
+from accord.domain.errors import Refused
+from accord.git.change import FileChange, Hunk, NotReviewed
+from accord.git.diffs import BINARY, MAX_DIFF_BYTES, MAX_FILE_BYTES, TOO_LARGE, Diff, mode_remark
+from accord.git.edits import shown
+from accord.git.store import Store
+from accord.process.git import failure, names, start_git
+
+SUBMODULE = "160000"
+_SHAPE = ("--unified=8", "--ignore-cr-at-eol", "--no-ext-diff", "--no-textconv", "--full-index")
+_WHICH = ("-r", "--find-renames", "--ignore-submodules=none")
+_HUNK = re.compile(r"\n@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)\n")
+_BLOBS = re.compile(r"\nindex (\w+)\.\.(\w+)")
+_BATCH = 200
+
+
+@dataclass(frozen=True)
+class Trees:
+    store: Store
+    base: str
+    tree: str
+
+
+class _Entry(NamedTuple):
+    old_mode: str
+    new_mode: str
+    old_blob: str
+    new_blob: str
+    letter: str
+    old_path: str
+    path: str
+
+
+def diff_trees(trees: Trees) -> Diff:
+    # Sections are matched to files by their blobs, since a name in a patch's header can be ambiguous.
+    sections = {
+        found.groups(): section
+        for section in _patch(trees).split("\ndiff --git ")
+        if (found := _BLOBS.search(section))
+    }
+    diff = Diff([])
+    for entry in _entries(trees):
+        file, absent = _file(entry), "0" * len(entry.new_blob)
+        # A file that became a link is shown as one deleted and one added.
+        pairs = [(entry.old_blob, entry.new_blob)]
+        if entry.letter == "T":
+            pairs = [(entry.old_blob, absent), (absent, entry.new_blob)]
+        texts = [sections.get(pair, "") for pair in pairs]
+        try:
+            if any("\nBinary files " in text for text in texts):
+                texts = [_as_text_diff(trees.store, entry)]
+            file.hunks = [hunk for text in texts for hunk in _hunks(text, file)]
+        except _NotText as reason:
+            diff.unread.append(NotReviewed(file=file.path, reason=str(reason)))
+            continue
+        if not file.hunks and entry.old_blob != entry.new_blob and file.status in ("modified", "renamed"):
+            file.remark = ", ".join(filter(None, (file.remark, "only line endings or the encoding differ")))
+        diff.files.append(file)
+    return diff
+
+
+def as_text(data: bytes) -> str | None:
+    """Git calls UTF-16 binary, and source code with one NUL in it, which would let it dodge review."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    if not (nuls := data.count(0)):
+        return data.decode(errors="backslashreplace")
+    return data.decode() if nuls * 20 < len(data) == len(data.decode(errors="ignore").encode()) else None
+
+
+def read_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes]:
+    for first in range(0, len(blobs), _BATCH):
+        wanted = "".join(f"{blob}\n" for blob in blobs[first : first + _BATCH])
+        out, at = store.git("cat-file", "--batch=%(objectsize)", stdin=wanted.encode()), 0
+        while at < len(out):
+            start = out.index(b"\n", at) + 1
+            end = start + int(out[at:start])
+            yield out[start:end]
+            at = end + 1
+
+
+def write_blob(store: Store, text: str) -> str:
+    return store.git("hash-object", "-w", "--stdin", stdin=text.encode()).decode().strip()
+
+
+class _NotText(Exception):
+    """The message is the reason."""
+
+
+def _patch(trees: Trees) -> str:
+    limit = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
+    command = (*limit, "diff-tree", "-p", *_WHICH, *_SHAPE, trees.base, trees.tree)
+    with start_git(trees.store.folder, *command, env=trees.store.env) as process:
+        patch = cast(IO[bytes], process.stdout).read(MAX_DIFF_BYTES + 1)
+        if len(patch) > MAX_DIFF_BYTES:
+            process.kill()
+            raise Refused(
+                f"The diff is over {MAX_DIFF_BYTES // 10**6} MB. Review it a few commits at a time."
+            )
+        _, errors = process.communicate()
+    if b"unable to read" in errors:
+        raise Refused(
+            "This is a partial clone that lacks files of the change. `git diff` on it will fetch them."
+        )
+    if process.returncode:
+        raise failure(errors)
+    return patch.decode(errors="backslashreplace")
+
+
+def _entries(trees: Trees) -> Iterator[_Entry]:
+    fields = iter(names(trees.store.git("diff-tree", "--raw", "-z", *_WHICH, trees.base, trees.tree)))
+    for head in fields:
+        old_mode, new_mode, old_blob, new_blob, status = head[1:].split()
+        old_path = next(fields)
+        path = next(fields) if status[0] == "R" else old_path
+        yield _Entry(old_mode, new_mode, old_blob, new_blob, status[0], shown(old_path), shown(path))
+
+
+def _file(entry: _Entry) -> FileChange:
+    old_mode, new_mode = (mode if int(mode) else None for mode in (entry.old_mode, entry.new_mode))
+    file = FileChange(path=entry.path, remark=mode_remark(old_mode, new_mode))
+    if entry.letter == "R":
+        file.status, file.old_path = "renamed", entry.old_path
+    elif entry.letter in "AD":
+        file.status = "added" if entry.letter == "A" else "deleted"
+    return file
+
+
+def _hunks(section: str, file: FileChange) -> list[Hunk]:
+    pieces = _HUNK.split(section)[1:]
+    return [
+        Hunk(start=max(int(old if file.status == "deleted" else new), 1), heading=heading, body=_body(rest))
+        for old, new, heading, rest in zip(*[iter(pieces)] * 4, strict=True)
+    ]
+
+
+def _body(rest: str) -> str:
+    """Without git's notes on a missing newline."""
+    return "\n".join(row.removesuffix("\r") for row in rest.split("\n") if row[:1] in ("+", "-", " "))
+
+
+def _as_text_diff(store: Store, entry: _Entry) -> str:
+    blobs = []
+    for blob, mode in ((entry.old_blob, entry.old_mode), (entry.new_blob, entry.new_mode)):
+        stored = int(mode) and mode != SUBMODULE
+        if stored and int(store.git("cat-file", "-s", blob)) > MAX_FILE_BYTES:
+            raise _NotText(TOO_LARGE)
+        if (text := as_text(store.git("cat-file", "blob", blob)) if stored else "") is None:
+            raise _NotText(BINARY)
+        blobs.append(write_blob(store, text))
+    return store.git("diff", "--text", *_SHAPE, *blobs).decode()

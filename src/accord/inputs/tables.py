@@ -1,0 +1,227 @@
+"""Rows from CSV, JSON Lines or a workbook, as people save them. A bad row is marked, and the rest are kept."""
+
+import contextlib
+import csv
+import gzip
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from accord.domain.base import Json
+from accord.domain.errors import Refused
+from accord.inputs.text import Unreadable, decode
+
+MAX_BYTES = 200 * 2**20
+MAX_ROW = 1_000_000  # characters
+MAX_COLUMNS = 1000
+MAX_TITLE = 30  # lines above the header
+TITLE_CHARS = 100_000  # in which the header is looked for
+DELIMITERS = ",;\t|"
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TOO_LONG = f"it is longer than {MAX_ROW:,} characters"
+TOO_BIG = f"it holds more than {MAX_BYTES // 2**20} MB; split it"
+
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+
+Record = tuple[int, list[str], str]  # a line's number, its cells, and what is wrong with it
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: Json  # under the file's own column names
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Iterator[Row]
+    # Each key of a row, with its heading as written. Empty for JSON, where each row has keys of its own.
+    columns: dict[str, str] = field(default_factory=dict)
+    delimiter: str = ","
+
+
+def column_key(name: str) -> str:
+    """A column's name, without the differences that people do not mean."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+def read_table(path: Path, known: Collection[str]) -> Table:
+    """The header is the line that holds the most of the `known` plain names."""
+    try:
+        data = _read(path)
+        if data.startswith(b"PK\x03\x04"):
+            return _from_workbook(data, known)
+        text = decode(data)
+        if not text or text.isspace():
+            raise Unreadable("it is empty")
+        return Table(_from_json(text)) if _is_json(path, text) else _from_csv(text, known)
+    except Unreadable as error:
+        raise Refused(f"Cannot read {path}: {error}.") from None
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = (gzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file).read(MAX_BYTES + 1)  # noqa: SIM115
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Unreadable("its compression is damaged") from None
+    except OSError as error:
+        raise Unreadable(str(error.strerror).lower()) from None
+    if len(data) > MAX_BYTES:
+        raise Unreadable(TOO_BIG)
+    return data
+
+
+def _is_json(path: Path, text: str) -> bool:
+    named = {suffix.lower() for suffix in path.suffixes[-2:]} & set(JSON_SUFFIXES)
+    return bool(named or re.match(r'\s*(\[\s*)?\{\s*"', text))
+
+
+def _from_json(text: str) -> Iterator[Row]:
+    if re.match(r"\s*\[", text) and isinstance(items := _parsed(text), list):
+        return (_json_row(number, item) for number, item in enumerate(items, 1))
+    lines = ((number, line[0].strip()) for number, line in enumerate(_LINE.finditer(text), 1))
+    return (_json_line(number, line) for number, line in lines if line and not line.startswith(("#", "//")))
+
+
+def _json_line(number: int, line: str) -> Row:
+    if len(line) > MAX_ROW:
+        return Row(number, {"unread": line}, TOO_LONG)
+    item = _parsed(line.removesuffix(","))
+    if isinstance(item, Exception):
+        return Row(number, {"unread": line}, f"it is not valid JSON ({getattr(item, 'msg', 'too large')})")
+    return _json_row(number, item)
+
+
+def _json_row(number: int, item: Any) -> Row:
+    if isinstance(item, dict):
+        return Row(number, item)
+    return Row(number, {"unread": item}, "it is not a JSON object")
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False, parse_constant=lambda _: None)
+    except (ValueError, RecursionError) as error:
+        return error
+
+
+def _from_csv(text: str, known: Collection[str]) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    number, start, delimiter = _find_header(text, known)
+    records = _records(text, number, start, delimiter)
+    _, header, _ = next(records)
+    if len(header) > MAX_COLUMNS:
+        raise Unreadable(f"it has more than {MAX_COLUMNS:,} columns")
+    if len(header) == 1:
+        # Nobody quotes the commas in a plain list of questions.
+        records, delimiter = islice(_records(text, number, start, "\x1f"), 1, None), ","
+    columns = _named(header)
+    rows = (_csv_row(record, columns, delimiter) for record in records if any(map(str.strip, record[1])))
+    return Table((row for row in rows if row.cells != columns), columns, delimiter)
+
+
+def _find_header(text: str, known: Collection[str]) -> tuple[int, int, str]:
+    """Its line's number, where that begins, and its delimiter."""
+    top = text[:TITLE_CHARS]
+
+    def fit(place: tuple[int, int, str]) -> tuple[int, bool]:
+        _, cells, _ = next(_records(top, *place))
+        return len({column_key(cell) for cell in cells if len(cell) < 100} & set(known)), len(cells) > 1
+
+    lines = enumerate(islice(_LINE.finditer(top), MAX_TITLE), 1)
+    places = [(number, line.start(), delimiter) for number, line in lines for delimiter in DELIMITERS]
+    best = max(places, key=fit)
+    if not fit(best)[0]:
+        raise Unreadable(f"it needs a header line that names a column {next(iter(known))!r}")
+    return best
+
+
+def _records(text: str, number: int, start: int, delimiter: str) -> Iterator[Record]:
+    """Strict reading keeps a stray quote from swallowing the rows below it."""
+    swallowed = 0  # lines before this one were run over by a stray quote, and are not searched again
+    while first := _LINE.match(text, start):
+        taken: list[re.Match[str]] = []
+        problem = ""
+        lines = islice(_lines(text, start, taken), 1 if number < swallowed else None)
+        try:
+            cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+        except csv.Error:
+            swallowed, taken = max(swallowed, number + len(taken) - 1), [first]
+            cells, problem = _one_line(first[0].rstrip("\r\n"), delimiter)
+        end = taken[-1].end()
+        yield number, cells, TOO_LONG if end - start > MAX_ROW else problem
+        number, start = number + len(taken), end
+
+
+def _lines(text: str, start: int, taken: list[re.Match[str]]) -> Iterator[str]:
+    for line in _LINE.finditer(text, start):
+        taken.append(line)
+        yield line[0]
+
+
+def _one_line(line: str, delimiter: str) -> tuple[list[str], str]:
+    if line.count('"') % 2:
+        return line.split(delimiter), "a quotation mark is opened and never closed"
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), ""
+
+
+def _named(header: list[str]) -> dict[str, str]:
+    """Every column gets a name of its own, so that none is lost."""
+    names: dict[str, str] = {}
+    for number, cell in enumerate(header, 1):
+        name = cell.strip() or f"column {number}"
+        names[f"{name} ({number})" if name in names else name] = cell
+    return names
+
+
+def _csv_row(record: Record, columns: Collection[str], delimiter: str) -> Row:
+    line, cells, problem = record
+    row = dict(zip(columns, cells, strict=False))
+    if any(map(str.strip, cells[len(columns) :])):
+        row["unread"] = delimiter.join(cells[len(columns) :])
+        problem = problem or (
+            f"it has {len(cells)} cells under {len(columns)} columns; "
+            f"put double quotes around a cell that holds {delimiter!r}"
+        )
+    return Row(line, row, problem)
+
+
+def _from_workbook(data: bytes, known: Collection[str]) -> Table:
+    """The first sheet that has a header."""
+    for text in _sheets_as_csv(data):
+        with contextlib.suppress(Unreadable):
+            return _from_csv(text, known)
+    raise Unreadable(f"no sheet has a column named {next(iter(known))!r}")
+
+
+def _sheets_as_csv(data: bytes) -> list[str]:
+    import openpyxl
+
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
+            raise Unreadable(TOO_BIG)
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        return [_as_csv(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    except Unreadable:
+        raise
+    except Exception:  # openpyxl has no error type of its own for a damaged file
+        raise Unreadable("it is not an .xlsx workbook, or is a damaged one") from None
+
+
+def _as_csv(sheet: Any) -> str:
+    sheet.reset_dimensions()
+    text = io.StringIO()
+    for values in sheet.iter_rows(values_only=True):
+        csv.writer(text).writerow(values)
+        if text.tell() > MAX_BYTES:
+            raise Unreadable(TOO_BIG)
+    return text.getvalue()

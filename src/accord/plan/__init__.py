@@ -1,0 +1,1 @@
+"""`accord plan`: six isolated planners and a judge."""

@@ -1,0 +1,96 @@
+"""A goal contract from a caller's words, flags and file."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from accord.config.files import MAX_BYTES, read_toml
+from accord.domain.base import Json
+from accord.domain.errors import Refused
+from accord.domain.goal import Goal
+from accord.domain.options import PathLike, listed
+from accord.plan.results import PlanResult
+from accord.record.ledger import Ledger
+
+MAX_TERMS = 100
+_KEYS = "goal, constraints, success_criteria, iteration_question, harness and revisions"
+
+
+def contract(
+    words: str | None,
+    goal_file: PathLike | None,
+    constraints: Sequence[str] | None,
+    criteria: Sequence[str] | None,
+    provided: Sequence[str] | None,
+    base: Goal | None = None,
+) -> Goal:
+    """Flags add to the terms of the file, or of an earlier contract."""
+    constraints, criteria, provided = (listed(texts or ()) for texts in (constraints, criteria, provided))
+    if not all(text.strip() for text in (*constraints, *criteria, *provided)):
+        raise Refused("A --constraint, --criterion or --provided is empty.")
+    if base and goal_file:
+        raise Refused("An earlier plan has its goal already, so it cannot be combined with --goal-file.")
+    goal = base or _stated(words or "", goal_file)
+    goal = goal.completed(goal.normalized_goal, constraints, criteria)
+    goal = goal.with_harness(provided_capabilities=[*goal.harness.provided_capabilities, *provided])
+    if len(goal.terms) > MAX_TERMS:
+        raise Refused(f"A goal may have at most {MAX_TERMS} terms. Give background with -f.")
+    return goal
+
+
+def texts_of(goal: Goal) -> dict[str, str]:
+    """Everything in a contract, by the name that a refusal gives it."""
+    terms = {f"goal term {name}": text for name, text in goal.terms.items() if text != goal.raw_user_input}
+    harness = [
+        *goal.harness.provided_capabilities,
+        goal.harness.trust_boundary,
+        goal.harness.decision_ownership,
+    ]
+    sources = [f"{each.authorization_source}\n{each.invalidated_completed_work}" for each in goal.revisions]
+    rest = [*harness, goal.harness.continuation or "", goal.iteration_question, *sources]
+    return {"goal": goal.raw_user_input, **terms, "goal's harness or revisions": "\n".join(rest)}
+
+
+def stored_plan(run: str) -> PlanResult:
+    """A finished run of `plan`."""
+    with Ledger() as ledger:
+        record = ledger.record(run)
+    if record.kind != "plan":
+        raise Refused(f"Run {record.run_id} is a {record.kind}, not a plan. `accord log` lists the runs.")
+    if not record.final:
+        raise Refused(f"The plan {record.run_id} is not finished. Go on with: accord resume {record.run_id}")
+    return PlanResult.model_validate(record.result)
+
+
+def _stated(words: str, goal_file: PathLike | None) -> Goal:
+    fields = _read(Path(goal_file)) if goal_file else {}
+    named = fields.pop("goal", None) or fields.get("normalized_goal") or fields.get("raw_user_input")
+    if not (any(map(str.isalnum, words)) or named):
+        raise Refused('Say what the goal is, in quotes, or as `goal = "..."` in a --goal-file.')
+    fields.setdefault("normalized_goal", named or words)
+    fields["raw_user_input"] = words.strip() or fields.get("raw_user_input", named)
+    try:
+        return Goal.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))[:80] or "the goal"
+        hint = f" Its keys are {_KEYS}." if fault["type"] == "extra_forbidden" else ""
+        raise Refused(f"{goal_file or 'The goal'}: {place}: {fault['msg'].lower()}.{hint}") from None
+
+
+def _read(path: Path) -> Json:
+    if path.suffix.lower() not in (".toml", ".json"):
+        raise Refused(f"A --goal-file is TOML or JSON, with the keys {_KEYS}. Give other files with -f.")
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            raise Refused(f"{path} must be a file that exists, of at most {MAX_BYTES // 1024} KiB.")
+        fields = read_toml(path) if path.suffix.lower() == ".toml" else json.loads(path.read_bytes())
+    except OSError as error:
+        raise Refused(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"{path} is not valid JSON: {error}.") from None
+    if not isinstance(fields, dict):
+        raise Refused(f"{path} must hold one object, with the keys {_KEYS}.")
+    return fields

@@ -1,0 +1,7 @@
+"""What each seat of `plan` is told, one Markdown file for each role."""
+
+from accord.engine.briefs import read_prompt
+
+
+def lens(name: str) -> str:
+    return read_prompt("accord.plan", name)

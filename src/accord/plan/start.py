@@ -1,0 +1,76 @@
+"""plan: put a goal before six isolated planners and a judge."""
+
+from pathlib import Path
+
+from accord.domain.errors import Refused
+from accord.domain.goal import Goal, Revision
+from accord.domain.results import PlannedCall
+from accord.engine.intake import allowed_kinds, check_text, read_screened
+from accord.engine.kinds import Kind
+from accord.engine.session import Session
+from accord.engine.verbs import blocking, verb
+from accord.plan.briefs import Problem, last_word
+from accord.plan.goals import contract, stored_plan, texts_of
+from accord.plan.options import PlanOptions
+from accord.plan.panel import forecast
+from accord.plan.protocol import protocol
+from accord.plan.results import PlanRequest, PlanResult
+from accord.process.git import find_root
+
+
+@verb(PlanOptions)
+async def plan_async(given: PlanOptions) -> PlanResult:
+    """Have six isolated planners and a judge agree on one plan. They may read a copy of the repository."""
+    folder = Path(given.workspace or ".").resolve()
+    if not folder.is_dir():
+        raise Refused(f"{folder} is not a folder.")
+    check_text("goal", given.goal or "")
+    async with Session(given, folder) as session:
+        earlier = stored_plan(given.revise) if given.revise else None
+        base = _revised(earlier, given.goal) if earlier else None
+        terms = contract(given.goal, given.goal_file, given.constraints, given.criteria, given.provided, base)
+        root = find_root(folder)
+        request = PlanRequest(
+            goal=terms,
+            context=read_screened(texts_of(terms), given.files, given.stdin, given),
+            allowed=allowed_kinds(given),
+            root=str(root) if root else None,
+            earlier=last_word(earlier) if earlier else "",
+        )
+        result = await session.run(KIND, request)
+    if result.dry_run and root:
+        result.dry_run.material.append(f"Any file of {root} that a seat opens, without secret files")
+    return result
+
+
+plan = blocking(plan_async)
+
+
+def _revised(earlier: PlanResult, change: str | None) -> Goal:
+    if not (change and change.strip() and earlier.goal):
+        raise Refused(f'Say what changes: accord plan --revise {earlier.run_id} "Take option 2"')
+    revision = Revision(
+        change=change,
+        authorization_source=f"the user, revising run {earlier.run_id}",
+        invalidated_completed_work=f"the plan of run {earlier.run_id}" if earlier.plan else "none",
+    )
+    return earlier.goal.revised(revision)
+
+
+def _forecast(request: PlanRequest, _workers: list[str]) -> list[PlannedCall]:
+    return forecast(Problem(request.goal, request.context, bool(request.root), request.earlier))
+
+
+KIND = Kind(
+    name="plan",
+    request=PlanRequest,
+    result=PlanResult,
+    protocol=protocol,
+    rules=1,
+    verdict=("exit", "plan", "rounds.exit", "rounds.positions.verdict"),
+    root=lambda request: request.root,
+    title=lambda request: request.goal.raw_user_input,
+    forecast=_forecast,
+    max_calls=50,
+    max_cost=10.0,
+)

@@ -1,1 +1,0 @@
-"""The protocols. Each touches the world only through its Run, so replay resumes and verifies it."""

@@ -1,0 +1,1 @@
+"""`accord review`: a code change put before three review seats."""

@@ -1,0 +1,1 @@
+"""Pure functions from the reviewers' replies to findings and an exit."""

@@ -1,1 +1,0 @@
-"""Pure functions that turn validated replies into verdicts."""

@@ -1,1 +1,0 @@
-"""Lenses and briefs: what each seat is told."""

@@ -1,0 +1,1 @@
+"""`accord solve`: a patch that Accord saw pass, with more seats only after failure."""

@@ -1,0 +1,43 @@
+"""The options of `solve`."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from accord.domain.options import Files, Option, Stdin, Workspace
+from accord.plan.options import GoalOptions
+
+
+@dataclass(frozen=True)
+class SolveOptions(GoalOptions):
+    task: Annotated[str | None, Option("What is to be changed.", mcp="optional")] = None
+    _: KW_ONLY
+    check: Annotated[
+        str | None,
+        Option("The tests. By default, from accord.toml, or else detected.", metavar="CMD", mcp="required"),
+    ] = None
+    setup: Annotated[str | None, Option("Run this in the copy before each check.", metavar="CMD")] = None
+    check_timeout: Annotated[
+        float | None, Option("The check's time limit. By default, from the baseline.", metavar="SECONDS")
+    ] = None
+    files: Files = ()
+    stdin: Stdin = None
+    workspace: Workspace = None
+    apply: Annotated[bool, Option("Keep the patch for `accord apply`.", mcp="optional")] = True
+    escalate: Annotated[bool, Option("After three failures, go on to the panel.", mcp="optional")] = False
+    full: Annotated[bool, Option("High risk: plan, implement and review from the start.", mcp="optional")] = (
+        False
+    )
+    thrifty: Annotated[bool, Option("Start with the cheapest worker, and always review.")] = False
+    plan: Annotated[str | None, Option("Implement the plan that this run agreed.", metavar="RUN")] = None
+    from_run: Annotated[
+        str | None, Option("Go on to the panel from this run's failures.", "--from", metavar="RUN")
+    ] = None
+    pass_budget: Annotated[
+        int | None, Option("The most repairs, repeat reviews and termination gates, together.", metavar="N")
+    ] = None
+    continuation: Annotated[
+        str | None,
+        Option(
+            "Something keeps working until the goal is met: audit the claim that it is.", metavar="[WHAT]"
+        ),
+    ] = None

@@ -1,0 +1,171 @@
+"""A run of `solve` as a memo: what became of the patch, the evidence for it, and how the run got there."""
+
+from collections.abc import Iterator
+
+from accord.checks.output import excerpt
+from accord.domain.patches import Outcome, Verdict
+from accord.git.edits import edits_in, only, shown, without
+from accord.plan.panel_report import add_goal, add_panel, add_plan
+from accord.reports.blocks import Block, Bullets, Code, Item, Memo, Paragraph, Steps, bullets
+from accord.reports.text import count, dollars, shortened, some
+from accord.review.report import add_findings
+from accord.screening.secrets import redact
+from accord.solve.pass_results import Pass, Termination
+from accord.solve.results import Solution, Try
+from accord.solve.verdict.ladder import fit_to_accept
+
+MOST_LINES = 400
+FAILURE_CHARS = 3000
+
+_NAMES: dict[Outcome, str] = {
+    "verified": "Verified patch",
+    "harmless": "Unverified patch that breaks nothing",
+    "unchecked": "Unchecked patch",
+    "changes_tests": "Patch that changes the tests",
+    "suspect": "Patch whose pass may not be earned",
+    "partial": "Partial fix",
+}
+
+
+def memo(result: Solution) -> Memo:
+    page = Memo(_headline(result), shortened(result.task, 400), result.reason)
+    panel, verdict = result.panel, result.verdict
+    if panel and not panel.plan:
+        page.add("What remains", bullets(list(filter(None, (panel.goal_gap, panel.next_iteration_question)))))
+        page.add("Options", Bullets([Item(text, f"Option {n}.") for n, text in enumerate(panel.options, 1)]))
+    if result.reviews and result.goal:
+        add_findings(page, result.reviews[-1], result.goal.terms)
+    if result.patch and verdict:
+        _add_patch(page, result, result.patch, verdict)
+    page.add("Check", *_check(result))
+    path = Steps([_name(attempt) for attempt in result.attempts]) if len(result.attempts) > 1 else None
+    page.add("Attempts", path, Bullets(list(map(_attempt, result.attempts))), only="text")
+    page.add("The ladder", *_ladder(result), only="page")
+    page.add("Reviews", Bullets(list(_reviews(result))))
+    page.add("Turned down", Bullets([_pass(number, each) for number, each in enumerate(result.passes, 1)]))
+    page.add("Termination gate", Bullets(list(map(_termination, result.terminations)), tree=True))
+    if result.plan:
+        add_plan(page, result.plan)
+    if result.goal and (result.plan or panel or result.reviews or result.terminations):
+        add_goal(page, result.goal)
+    add_panel(page, panel.rounds if panel else [])
+    _add_next(page, result)
+    return page
+
+
+def _headline(result: Solution) -> str:
+    name = _NAMES.get(result.verdict.outcome) if result.verdict else None
+    if result.resumable:
+        return f"{name}, not applied: the run stopped early" if name else "Stopped before it was solved"
+    if result.panel and not (result.plan or result.applied):
+        return "No plan: this needs a person"
+    if not name:
+        return "Not solved" if result.attempts else "Nothing was tried"
+    waiting = "not applied" if result.status == "done" else "not applied: a person must decide"
+    return f"{name}, {'applied' if result.applied else waiting}"
+
+
+def _add_patch(page: Memo, result: Solution, patch: str, verdict: Verdict) -> None:
+    if protected := verdict.protected:
+        listed = Bullets([Item(f"{what}.", f"{name}:") for name, what in protected.items()])
+        page.add("For a person to accept", listed, *_diff(only(patch, protected), result))
+    name = "Patch" if fit_to_accept(verdict) else "The best patch, which failed"
+    page.add(name, *_diff(without(patch, protected), result))
+
+
+def _diff(patch: str, result: Solution) -> Iterator[Block]:
+    """Without git's blob ids, the body of a binary file, or a credential, since a report is passed around."""
+    lines = []
+    for edit in edits_in(patch):
+        text, binary, _ = edit.diff.partition("GIT binary patch")
+        lines += [
+            line for line in redact(text + binary).rstrip("\n").split("\n") if not line.startswith("index ")
+        ]
+    yield Code("\n".join(line[:1000] for line in lines[:MOST_LINES]), "diff")
+    if len(lines) > MOST_LINES or any(len(line) > 1000 for line in lines):
+        files = some([shown(edit.path) for edit in edits_in(patch)])
+        yield Paragraph(
+            f"Cut short. It changes {files}. `accord apply {result.run_id} --print` gives it whole."
+        )
+
+
+def _check(result: Solution) -> Iterator[Block]:
+    if not (result.check and (baseline := result.baseline)):
+        if result.attempts:
+            yield Paragraph("None was given or found. Name one with --check, or in accord.toml.")
+        return
+    counted = (
+        f" ({len(baseline.failing)} failing, {count(baseline.tests, 'test')} run)" if baseline.tests else ""
+    )
+    before = f"{'passed' if baseline.passed else 'failed'}{counted}{', from the cache' * baseline.cached}"
+    origin = f" ({result.check_origin})" if result.check_origin else ""
+    yield Paragraph(f"`{result.check}`{origin}. Before any patch it {before}.")
+    if verdict := result.verdict:
+        groups = {
+            "Fixed:": verdict.fixed,
+            "Still failing:": verdict.still_failing,
+            "Newly broken:": verdict.newly_broken,
+            "No longer run:": verdict.lost,
+            "Flaky:": verdict.flaky,
+        }
+        yield Bullets([Item(some(names), lead) for lead, names in groups.items() if names])
+        yield Code("" if result.verified else excerpt(verdict.output, FAILURE_CHARS))
+
+
+def _ladder(result: Solution) -> Iterator[Block]:
+    """Each attempt with its check's output, but for the one that the section on the check has shown."""
+    yield Steps([_name(attempt) for attempt in result.attempts])
+    for attempt in result.attempts:
+        yield Bullets([_attempt(attempt)])
+        if attempt.check != result.verdict:
+            yield Code(excerpt(attempt.check.output, FAILURE_CHARS))
+
+
+def _name(attempt: Try) -> str:
+    return f"repair {attempt.repair}" if attempt.repair else attempt.rung
+
+
+def _attempt(attempt: Try) -> Item:
+    again = " The same patch as before, so it was not checked again." * attempt.repeated
+    told = attempt.summary and attempt.check.outcome != "gave_up"
+    said = [Item(shortened(attempt.summary, 600), "Its own account:")] if told else []
+    return Item(attempt.check.reason + again, f"{_name(attempt)} ({shortened(attempt.worker, 60)}):", said)
+
+
+def _reviews(result: Solution) -> Iterator[Item]:
+    for number, review in enumerate(result.reviews, 1):
+        seats = ", ".join(dict.fromkeys(f"{each.seat}: {each.counted}" for each in review.verdicts))
+        left = [Item(f"{each.reason}.", f"Not reviewed, {each.file}:") for each in review.not_reviewed[:30]]
+        yield Item(f"{review.exit or 'not completed'} ({seats})", f"Review {number}:", left)
+
+
+def _pass(number: int, turn: Pass) -> Item:
+    gaps = [Item(shortened(gap.headline, 300), f"{gap.term} {gap.file}".strip() + ":") for gap in turn.gaps]
+    return Item(
+        f"{turn.course.direction}: {turn.course.reason}." if turn.course else "", f"Pass {number}.", gaps
+    )
+
+
+def _termination(gate: Termination) -> Item:
+    seats = [
+        Item(
+            shortened(each.gap if each.verdict == "unsatisfied" else each.evidence, 400),
+            f"{seat} ({each.verdict}):",
+        )
+        for seat, each in gate.audits.items()
+    ]
+    return Item(gate.exit, "", [*seats, *(Item(text, "Downgraded:") for text in gate.downgrades)])
+
+
+def _add_next(page: Memo, result: Solution) -> None:
+    if result.patch and fit_to_accept(result.verdict) and not (result.applied or result.resumable):
+        page.add("To accept the patch", Code(f"accord apply {result.run_id}"))
+    if result.next_command and result.next_calls:
+        cost = result.next_cost_usd
+        price = (
+            "their price is unknown"
+            if cost is None
+            else f"about {dollars(cost)} at this run's cost for a call"
+        )
+        words = f"A panel can plan from these failures. If nothing is contested: {result.next_calls} calls; {price}."
+        page.add("To go on", Paragraph(words), Code(result.next_command))

@@ -1,0 +1,100 @@
+"""A task, the attempts at it, and how it ended."""
+
+from typing import Literal
+
+from pydantic import Field, computed_field
+
+from accord.domain.base import Model
+from accord.domain.checks import Check
+from accord.domain.goal import Goal
+from accord.domain.patches import Verdict
+from accord.domain.profile import Profile
+from accord.domain.replies import Reply
+from accord.domain.results import Request, Result
+from accord.plan.replies import Plan
+from accord.plan.results import Deliberation
+from accord.review.results import Review
+from accord.solve.pass_results import Pass, Termination
+
+Rung = Literal["solo", "retry", "fresh", "panel"]
+CHECK_PASSES = "The tests that bear on the goal pass under the project's check."
+
+
+class Implemented(Reply):
+    outcome: Literal["done", "cannot_be_done"]
+    summary: str = Field(default="", description="What you changed and why, or why the task cannot be done.")
+
+
+class Try(Model):
+    rung: Rung
+    worker: str
+    check: Verdict
+    trigger: str = ""  # what earned it
+    repair: int = 0  # which repair of its rung's patch it is
+    summary: str = ""  # the worker's own words, which prove nothing
+    tree: str = ""  # the hash of the snapshot with its patch
+    repeated: bool = False  # the same patch as an earlier attempt's, so it was not checked again
+    patch: str = Field(default="", exclude=True)  # the record holds it, with the worker's reply
+
+
+class SolveRequest(Request):
+    goal: Goal
+    root: str = ""  # the top of the user's working tree
+    folder: str = ""  # where the user started, from there
+    check: Check | None = None
+    check_origin: str = ""  # where the check came from, if not from the user's flag
+    files: list[str] = []  # the files given with -f that lie in the tree, which `local` may rewrite
+    order: list[str] = []  # the workers that can edit, in the order in which the rungs ask them
+    profile: Profile | None = None
+    plan: Plan | None = None  # agreed in an earlier run
+    earlier: list[Try] = []  # the failures of the run that this one goes on from
+    origin: str = ""  # the id of either run
+    escalate: bool = False
+    full: bool = False
+    thrifty: bool = False
+    pass_budget: int = 0
+    apply: bool = True
+
+    @property
+    def starts_at_panel(self) -> bool:
+        return self.full or bool(self.earlier)
+
+
+class Baseline(Model):
+    passed: bool
+    failing: list[str] = []
+    tests: int = 0  # how many gave a result of their own
+    cached: bool = False
+
+
+class Solution(Result):
+    kind: str = "solve"
+    task: str = ""
+    root: str = ""
+    tree: str = ""  # the hash of the snapshot that the patch is against
+    check: str | None = None
+    check_origin: str = ""
+    profile: str | None = None
+    baseline: Baseline | None = None
+    attempts: list[Try] = []
+    verdict: Verdict | None = None  # on `patch`
+    verified: bool = False
+    applied: bool = False
+    patch: str | None = None
+    conflicts: list[str] = []
+    goal: Goal | None = None
+    plan: Plan | None = None
+    panel: Deliberation | None = None
+    reviews: list[Review] = []
+    passes: list[Pass] = []  # each patch that was turned down after the climb, and what followed
+    terminations: list[Termination] = []
+    next_command: str | None = None  # goes on to the panel from this run's failures
+    next_calls: int | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def next_cost_usd(self) -> float | None:
+        """At this run's own cost for a call, since an agent's many turns are far above any list estimate."""
+        if not (self.next_calls and self.calls) or self.cost_usd is None:
+            return None
+        return round(self.cost_usd / self.calls * self.next_calls, 6)

@@ -1,0 +1,131 @@
+"""solve: have a worker change a copy of the project, and apply the patch that Accord saw pass."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from accord.domain.errors import Refused, Unfilled
+from accord.domain.goal import BREAKS_NOTHING
+from accord.domain.options import PathLike, RunOptions
+from accord.engine.intake import allowed_kinds, check_text, read_screened
+from accord.engine.kinds import Kind
+from accord.engine.session import Session
+from accord.engine.verbs import blocking, verb
+from accord.plan.goals import contract, texts_of
+from accord.solve.endings import describe
+from accord.solve.options import SolveOptions
+from accord.solve.protocol import protocol
+from accord.solve.results import Solution, SolveRequest
+from accord.solve.seat import forecast
+from accord.solve.tasks import Start, going_on, planned_in, with_task
+from accord.solve.verdict.direction import usual_budget
+from accord.solve.verdict.ladder import worker_order
+
+
+@verb(SolveOptions)
+async def solve_async(given: SolveOptions) -> Solution:
+    """Have a worker change a copy of the repository, and apply the patch that Accord saw pass."""
+    if given.escalate and given.full:
+        raise Refused("--full starts with the panel, so it cannot be combined with --escalate.")
+    if given.pass_budget is not None and not (
+        isinstance(given.pass_budget, int) and 0 <= given.pass_budget <= 1000
+    ):
+        raise Refused("--pass-budget must be a whole number from 0 to 1,000.")
+    if given.from_run and any((given.task, given.plan, given.full, given.goal_file)):
+        raise Refused("--from has its task already, so it takes no TASK, --plan, --goal-file or --full.")
+    task = (given.task or "").strip()
+    check_text("task", task)
+    if not any((task, given.plan, given.from_run, given.goal_file)):
+        raise Refused('Say what the task is, in quotes: accord solve "Fix the date parsing bug"')
+    base, workers = (
+        going_on(given.from_run) if given.from_run else (planned_in(given.plan) if given.plan else None, [])
+    )
+    goal = contract(
+        task,
+        given.goal_file,
+        given.constraints,
+        given.criteria,
+        given.provided,
+        with_task(base.goal, task) if base else None,
+    )
+    request = base or SolveRequest(goal=goal)
+    request.goal = goal.completed(goal.normalized_goal, [BREAKS_NOTHING], [])
+    if given.continuation is not None:
+        request.goal = request.goal.with_harness(continuation=given.continuation.strip() or "the caller")
+    request.escalate, request.full = given.escalate, given.full
+    request.thrifty, request.apply = given.thrifty or request.thrifty, given.apply and request.apply
+    request.pass_budget = usual_budget(request) if given.pass_budget is None else given.pass_budget
+    start = Start.at(given.workspace or Path(request.root, request.folder))
+    async with Session(given, start.folder) as session:
+        if workers and not (given.workers or given.mock):
+            session.specs = workers
+        start.place(
+            request, session.settings, given.check, given.setup, given.check_timeout, allowed_kinds(given)
+        )
+        request.files += [name for name in start.within(given.files) if name not in request.files]
+        _screen(request, given.files, given.stdin)
+        await _seat(session, request)
+        result = await session.run(KIND, request)
+    if result.dry_run:
+        _foretell(request, result)
+    return result
+
+
+solve = blocking(solve_async)
+
+
+def _screen(request: SolveRequest, files: Sequence[PathLike] | None, stdin: bytes | str | None) -> None:
+    """The commands are stored and sent too. A file that is given again replaces an earlier run's copy of it."""
+    check = request.check
+    commands = {"check": check.command, "setup command": check.setup} if check else {}
+    given = read_screened(texts_of(request.goal) | commands, files, stdin, RunOptions(allow=request.allowed))
+    names = {document.name for document in given.documents}
+    given.documents[:0] = [each for each in request.context.documents if each.name not in names]
+    given.unread[:0] = request.context.unread
+    request.context = given
+
+
+async def _seat(session: Session, request: SolveRequest) -> None:
+    """Before any planner is paid, there must be a worker that can carry a plan out."""
+    prices = {
+        worker.info.name: worker.price(10_000, 1000) if request.thrifty else None
+        for worker in await session.workers()
+        if worker.info.access == "write" or (worker.info.kind == "local" and request.files)
+    }
+    if not prices:
+        raise Unfilled("None of the named workers can edit files. `local` can rewrite those given with -f.")
+    request.profile = await session.profile("cascade")
+    request.order = worker_order(prices, request.profile, thrifty=request.thrifty)
+
+
+def _foretell(request: SolveRequest, result: Solution) -> None:
+    describe(request, result)
+    if result.dry_run:
+        result.dry_run.material.append(f"Any file of {request.root} that a seat opens, without secret files")
+        result.dry_run.material += ["The check's output, screened"] * bool(request.check)
+    origin = f" ({request.check_origin})" if request.check_origin else ""
+    result.notes.append(
+        f"The check would be `{result.check}`{origin}." if result.check else "There is no check."
+    )
+
+
+KIND = Kind(
+    name="solve",
+    request=SolveRequest,
+    result=Solution,
+    protocol=protocol,
+    rules=1,
+    verdict=(
+        "verified",
+        "applied",
+        "tree",
+        "patch",
+        "verdict.outcome",
+        "attempts.check.outcome",
+        "reviews.exit",
+    ),
+    root=lambda request: request.root,
+    title=lambda request: request.goal.raw_user_input,
+    forecast=forecast,
+    max_calls=80,
+    max_cost=15.0,
+)

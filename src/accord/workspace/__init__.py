@@ -1,1 +1,0 @@
-"""Snapshots, copies, checks, patches and context files."""
