@@ -8,6 +8,8 @@ import pytest
 
 import accord
 from accord.engine.protocols import PROTOCOLS
+from accord.engine.stored import current_kind
+from accord.record.records import parse_record
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/signer.pub"))
 EXPORTS = [export for release in RELEASES for export in sorted(release.glob("*.json"))]
@@ -30,7 +32,9 @@ def test_a_stored_record_verifies_shows_and_exports_unchanged(export, home):
     assert not accord.verify(export).verified  # its signer is a stranger
     found = accord.verify(export, keys=keys)
     assert found.verified, found.reason
-    assert found.recomputed == (not result["resumable"] and result["kind"] != "signoff")
+    current = current_kind(parse_record(export.read_bytes()))
+    assert (found.intact, found.exit_code) == (True, 0)
+    assert found.recomputed == bool(current and not result["resumable"])
     restore(export.parent, home)
     assert json.loads(accord.export(run)) == record
     assert accord.verify(run, keys=keys).verified
@@ -39,9 +43,13 @@ def test_a_stored_record_verifies_shows_and_exports_unchanged(export, home):
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_a_run_that_an_earlier_release_paused_resumes(release, home):
+def test_a_paused_run_resumes_or_else_starts_again_from_its_input(release, home):
     restore(release, home)
-    run = json.loads((release / "decide-paused.json").read_text())["seal"]["run_id"]
-    resumed = accord.resume(run, max_calls=10)
-    assert (resumed.state, resumed.calls) == ("LOCKED", 4)
-    assert accord.verify(run).recomputed
+    paused = parse_record((release / "decide-paused.json").read_bytes())
+    if not current_kind(paused):
+        with pytest.raises(accord.Refused, match=f"accord resume {paused.run_id} --restart"):
+            accord.resume(paused.run_id, max_calls=10)
+        assert json.loads(accord.export(paused.run_id)) == json.loads(paused.export())
+    done = accord.resume(paused.run_id, max_calls=10, restart=not current_kind(paused))
+    assert (done.state, done.calls, done.question) == ("LOCKED", 4, paused.result["question"])
+    assert accord.verify(done.run_id).recomputed
