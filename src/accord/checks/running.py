@@ -11,8 +11,8 @@ from accord.checks.output import excerpt, machine_trouble, why_not_started, with
 from accord.checks.runners import Case, from_output, summarise_cases
 from accord.domain.checks import Check, CheckRun, Tests
 from accord.process.running import run_process, scratch_folder
-from accord.screening.masking import masked, masked_output, secret_values
-from accord.screening.secrets import redact
+from accord.screening.masking import masked_output, secret_values
+from accord.screening.secrets import mask, redact
 
 MAX_OUTPUT = 8 * 1024 * 1024
 DETAILED_FAILURES = 30
@@ -128,4 +128,4 @@ class _Screen:
 
     def _masked(self, text: str) -> str:
         text = without_colour(text).replace(f"{self._start}/", "").replace(f"{self._copy}/", "")
-        return masked(text.replace(str(self._start), "."), self._values).encode(errors="replace").decode()
+        return mask(text.replace(str(self._start), "."), self._values).encode(errors="replace").decode()

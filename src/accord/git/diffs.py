@@ -9,7 +9,15 @@ from pathlib import PurePosixPath
 
 from accord.git.change import Change, FileChange, Hunk, Leak, NotReviewed
 from accord.git.parts import size
-from accord.screening.secrets import MASK, Credential, find_credentials, is_secret_file, redact
+from accord.screening.secrets import (
+    MASK,
+    Credential,
+    find_credentials,
+    is_secret_file,
+    mask,
+    maskable,
+    redact,
+)
 
 MAX_DIFF_BYTES = 100_000_000
 MAX_FILE_BYTES = 10_000_000
@@ -33,7 +41,6 @@ _INVISIBLE = re.compile(
 # A hunk can begin inside a key, below the line that names it.
 _KEY_TAIL = re.compile(r"\W*[A-Za-z0-9+/]{40}(?:(?!-----).)*+(?=-----END [A-Z ]*PRIVATE KEY)", re.DOTALL)
 _HEADING_END = re.compile(r"[^\w .]|\w*\d\w{8}|\w{40}")
-_SHORTEST_VALUE = 8  # anything shorter would match ordinary code
 _MOST_VALUES = 200  # each is searched for everywhere; the rest are still found by their form
 
 
@@ -71,7 +78,7 @@ def without_secrets(
 
 def scrub(text: str, values: Iterable[str]) -> str:
     """Text without credentials: those known by value, wherever they recur, and any known by their form."""
-    return redact(_blank(text, values))
+    return redact(text, values)
 
 
 @dataclass
@@ -123,25 +130,25 @@ def _redact(file: FileChange, hunk: Hunk, code: str, credentials: list[Credentia
 
 
 def _pieces(values: Iterable[str]) -> list[str]:
-    lines = (line.strip() for value in values for line in value.split("\n"))
-    pieces = list(dict.fromkeys(line for line in lines if len(line) >= _SHORTEST_VALUE))
-    return sorted(pieces[:_MOST_VALUES], key=len, reverse=True)
-
-
-def _blank(text: str, values: Iterable[str]) -> str:
-    for value in values:
-        text = text.replace(value, MASK)
-    return text
+    pieces = list(dict.fromkeys(piece for value in values for piece in maskable([value])))
+    return maskable(pieces[:_MOST_VALUES])
 
 
 def _without(file: FileChange, values: list[str]) -> FileChange:
     for hunk in file.hunks:
         # Git cuts a heading short, and half a credential is not recognised, so only its opening words stay.
-        hunk.heading = _blank(_HEADING_END.split(hunk.heading, maxsplit=1)[0].strip(), values)
+        hunk.heading = mask(_HEADING_END.split(hunk.heading, maxsplit=1)[0].strip(), values)
         if any(value in hunk.body for value in values):
-            hunk.body = "\n".join(row.sign + _blank(row.text, values) for row in file.rows(hunk))
+            hunk.body = _masked_rows(file, hunk, values)
         hunk.body = _INVISIBLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", hunk.body)
     return file
+
+
+def _masked_rows(file: FileChange, hunk: Hunk, values: list[str]) -> str:
+    """The signs stay, even where a secret begins with one."""
+    rows = list(file.rows(hunk))
+    lines = mask("\n".join(row.text for row in rows), values).split("\n")
+    return "\n".join(row.sign + line for row, line in zip(rows, lines, strict=True))
 
 
 def _why_not(file: FileChange) -> str | None:

@@ -1,14 +1,17 @@
-"""Keeping known secrets out of text, and screening a check's output before it is stored or fed back."""
+"""Where known secrets come from, and screening a command's output before it is stored or fed back."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from accord.domain.context import Sensitive
 from accord.screening.detectors.identifiers import identifiers
-from accord.screening.secrets import MASK, redact
+from accord.screening.secrets import redact
 
-_SHORTEST = 6
-_COMMON = frozenset({"localhost", "127.0.0.1", "0.0.0.0", "development", "production", "staging", "testing"})
+_SECRET_WORDS = {"auth", "cookie", "credential", "credentials", "creds", "dsn", "pass", "pat", "pw", "pwd"}
+_SECRET_ENDINGS = ("key", "keys", "token", "secret", "password", "passwd", "passphrase")
+# The variable says where a secret is, or what it is called.
+_POINTERS = {"dir", "file", "host", "id", "method", "mode", "name", "path", "sock", "type", "url", "user"}
+_PASSWORD_IN_ADDRESS = r"://[^:/@\s]*:([^@\s]+)@"
 
 
 def secret_values(texts: Iterable[str]) -> set[str]:
@@ -18,16 +21,27 @@ def secret_values(texts: Iterable[str]) -> set[str]:
         setting = re.match(r"""(?:export +)?["']?[\w./-]+["']? *[=:] *(.*)""", line)
         value = setting[1] if setting and setting[1].strip("=") else line
         bare = value.partition(" #")[0].strip().rstrip(",").strip("\"'")
-        values |= {bare, *re.findall(r"://[^:/@]*:([^@]+)@", bare), *re.findall(r"password +(\S+)", bare)}
-    return {value for value in values - _COMMON if not value.startswith("#")}
+        values |= {bare, *re.findall(_PASSWORD_IN_ADDRESS, bare), *re.findall(r"password +(\S+)", bare)}
+    return {value for value in values if not value.startswith("#")}
 
 
-def masked(text: str, values: Iterable[str], shortest: int = _SHORTEST) -> str:
-    """Longest first, so that a value which holds another leaves nothing behind."""
-    for value in sorted(values, key=lambda value: (-len(value), value)):
-        if len(value) >= shortest:
-            text = text.replace(value, MASK)
-    return text
+def is_secret_variable(name: str) -> bool:
+    """Whether an environment variable is named like a secret, as JIRA_TOKEN and PGPASSWORD are."""
+    words = name.lower().split("_")
+    if (
+        name in ("PWD", "OLDPWD")
+        or words[-1] in _POINTERS
+        or "public" in words
+        or name.startswith("GIT_CONFIG")
+    ):
+        return False
+    return any(word in _SECRET_WORDS or word.endswith(_SECRET_ENDINGS) for word in words)
+
+
+def environment_secrets(environment: Mapping[str, str]) -> set[str]:
+    """The values of variables that are named like secrets, and the password in any variable's address."""
+    named = {value for name, value in environment.items() if is_secret_variable(name)}
+    return named.union(*(re.findall(_PASSWORD_IN_ADDRESS, value) for value in environment.values()))
 
 
 def masked_output(text: str, allowed: Collection[Sensitive]) -> str:

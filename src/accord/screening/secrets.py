@@ -1,15 +1,18 @@
-"""Credentials in prose, source code and diffs."""
+"""Finding credentials in prose, source code and diffs, and the one redactor that takes them out."""
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
 from accord.screening.detectors.passwords import named_credentials
 from accord.screening.detectors.text import folding
 from accord.screening.detectors.tokens import Span, shaped_credentials
+from accord.screening.detectors.words import word_list
 
 MASK = "[redacted]"
+SHORTEST_SECRET = 6  # anything shorter would match ordinary text
 
 _SECRET_FILE = (
     r"(?:^|/)(?:\.env(?:[._-][^/]*)?|[^/]*\.env|\.envrc|\.dev\.vars|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf"
@@ -42,9 +45,31 @@ def find_credentials(text: str) -> list[Credential]:
     return found
 
 
-def redact(text: str) -> str:
-    """Lines keep their numbers, so that a place in the redacted text is the same place in the original."""
-    pieces, at = [], 0
+def maskable(values: Iterable[str]) -> list[str]:
+    """The known secrets that `mask` looks for: each line of each, unless it is short or an everyday setting.
+
+    The longest comes first, so that a value which holds another leaves nothing behind.
+    """
+    lines = {line.strip() for value in values for line in value.split("\n")}
+    kept = (
+        line for line in lines if len(line) >= SHORTEST_SECRET and line.lower() not in word_list("settings")
+    )
+    return sorted(kept, key=lambda line: (-len(line), line))
+
+
+def mask(text: str, known: Iterable[str]) -> str:
+    """The text without these known secrets, wherever they occur. Nothing else changes."""
+    for value in maskable(known):
+        text = text.replace(value, MASK)
+    return text
+
+
+def redact(text: str, known: Iterable[str] = ()) -> str:
+    """The text without these known secrets, and without any credential that its form gives away.
+
+    Lines keep their numbers, so that a place in the redacted text is the same place in the original.
+    """
+    text, pieces, at = mask(text, known), [], 0
     for _, start, end, _ in find_credentials(text):
         pieces += [text[at:start], MASK, "\n" * text.count("\n", start, end)]
         at = end

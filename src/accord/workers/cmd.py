@@ -9,7 +9,8 @@ from pathlib import Path
 from accord.domain.errors import Refused
 from accord.domain.workers import Call, Completion, Usage, WorkerError, WorkerInfo
 from accord.process.running import MAX_OUTPUT, Finished, child_env, run_process, scratch_folder
-from accord.workers.masking import detail, embedded_secrets, mask, mask_spec
+from accord.screening.secrets import mask
+from accord.workers.masking import detail, embedded_secrets, mask_spec
 
 _TOKEN = re.compile(r"""(?s)(?P<word>(?:[^\s;&|<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)|>&|[;&|<>()\n]""")
 _RUNS_A_SCRIPT = re.compile(

@@ -5,14 +5,12 @@ import os
 import re
 from collections.abc import Iterable
 
-from accord.screening.masking import masked
-from accord.screening.secrets import MASK, redact
+from accord.screening.masking import environment_secrets
+from accord.screening.secrets import MASK, mask, redact
 
-_SHORTEST = 12  # below this a value is a placeholder, and may well be an ordinary word in a reply
 _DETAIL = 300
 
 _SECRET_NAME = r"(?:key|token|secret|password|passwd)"
-_SECRET_VARIABLE = re.compile(rf"(?i){_SECRET_NAME}$")
 _VALUE = r"""(?:"[^"$]+"|'[^']+'|[^\s"'&;$-][^\s"'&;]*)"""
 _EMBEDDED = re.compile(
     rf"""(?ix) ://(?P<login>[^/\s]+)@
@@ -32,7 +30,7 @@ def embedded_secrets(spec: str) -> list[str]:
 
 def without_keys(text: str) -> str:
     """Without the value of any variable of this process that is named like a secret."""
-    return mask(text, (os.environ[name].strip() for name in filter(_SECRET_VARIABLE.search, os.environ)))
+    return mask(text, environment_secrets(os.environ))
 
 
 def mask_spec(spec: str) -> str:
@@ -45,12 +43,8 @@ def mask_spec(spec: str) -> str:
     return redact(without_keys(_EMBEDDED.sub(hide, spec)))
 
 
-def mask(text: str, secrets: Iterable[str]) -> str:
-    return masked(text, secrets, _SHORTEST)
-
-
 def detail(text: str, secrets: Iterable[str] = ()) -> str:
     """Another program's words, fit for a message: one short line, without keys or control characters."""
-    text = redact(without_keys(masked(text, secrets))[: _DETAIL * 20])
+    text = redact(without_keys(mask(text, secrets))[: _DETAIL * 20])
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     return line if len(line) <= _DETAIL else f"{line[:_DETAIL]}..."

@@ -4,11 +4,12 @@ import re
 from typing import TYPE_CHECKING
 
 from accord.domain.workers import Call, Completion, Usage, WorkerError, WorkerInfo
+from accord.screening.secrets import mask
 from accord.workers.api import ollama
 from accord.workers.api.loop import Attempt, Rejections
 from accord.workers.api.providers import Target
 from accord.workers.api.wire import Tokens
-from accord.workers.masking import mask, mask_spec
+from accord.workers.masking import mask_spec
 from accord.workers.models import identity
 from accord.workers.prices import list_price
 
