@@ -3,13 +3,13 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from accord.domain.options import Files, Option, RunOptions, Stdin
+from accord.domain.options import Files, Option, RunOptions, SandboxOptions, Stdin
 
 _RUN = Option("An id, a prefix of one, or `last`.", metavar="RUN")
 
 
 @dataclass(frozen=True)
-class ResumeOptions(RunOptions):
+class ResumeOptions(SandboxOptions, RunOptions):
     run: Annotated[str, _RUN] = "last"
     _: KW_ONLY
     restart: Annotated[
@@ -18,7 +18,7 @@ class ResumeOptions(RunOptions):
 
 
 @dataclass(frozen=True)
-class ReplyOptions(RunOptions):
+class ReplyOptions(SandboxOptions, RunOptions):
     run: Annotated[str, _RUN]
     text: Annotated[
         str, Option("An answer, a new fact, a correction, or a challenge to a finding.", mcp="required")

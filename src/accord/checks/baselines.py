@@ -31,7 +31,7 @@ def recall(file: Path) -> CheckRun | None:
 
 
 def remember(file: Path, run: CheckRun) -> None:
-    """A result that the user is about to mend the machine for is not kept."""
-    if not (run.fault or run.trouble or run.timed_out or run.leaked):
+    """A failure is not kept: once the user had mended its cause, any patch would look like a fix."""
+    if run.green:
         with contextlib.suppress(OSError):
             write_private(file, run.model_dump_json().encode())

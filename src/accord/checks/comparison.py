@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Awaitable, Callable
 
 from accord.checks.output import machine_trouble
 from accord.domain.checks import CheckRun
@@ -75,6 +76,13 @@ def compare(baseline: CheckRun, after: CheckRun) -> Verdict:
         newly_broken=broken,
         lost=_lost(baseline, after),
     )
+
+
+async def rerun_if_flaky(
+    baseline: CheckRun, after: CheckRun, again: Callable[[], Awaitable[CheckRun]]
+) -> CheckRun:
+    """The run to judge by: `after`, or one more if something broke in it, since that may be a flaky test."""
+    return await again() if compare(baseline, after).newly_broken and not after.timed_out else after
 
 
 def holds_up(verdict: Verdict, after: CheckRun) -> bool:

@@ -9,7 +9,7 @@ from accord.checks.environment import CheckEnvironment
 from accord.checks.listening import Listener
 from accord.checks.output import excerpt, machine_trouble, why_not_started, without_colour
 from accord.checks.runners import Case, from_output, summarise_cases
-from accord.domain.checks import Check, CheckRun, Tests
+from accord.domain.checks import Check, CheckRun, ScriptRun, Tests
 from accord.process.running import run_process, scratch_folder
 from accord.screening.masking import masked_output, secret_values
 from accord.screening.secrets import mask, redact
@@ -37,7 +37,21 @@ async def run_check(site: Site, check: Check, limit: float, only: Sequence[str] 
                 output=setup.output,
                 fault=f"the setup command failed: {setup.output[-1000:]}",
             )
-        return await _run(site, check, check.command, limit, only)
+        runs = {command: await _run(site, check, command, limit, only) for command in check.commands}
+    run = next((run for run in runs.values() if not run.green), runs[check.command])
+    run.codes = {command: each.code for command, each in runs.items()} if check.others else {}
+    return run
+
+
+async def run_script(
+    site: Site, check: Check, script: str, stdin: bytes, limit: float, size: int
+) -> ScriptRun:
+    env, screen = site.environment.environment(check.folder), _Screen(site, check)
+    done = await run_process(script, cwd=site.copy / check.folder, env=env, stdin=stdin, timeout=limit)
+    stdout, stderr = (screen.text(data.decode(errors="replace"), size) for data in (done.stdout, done.stderr))
+    return ScriptRun(
+        code=done.code, stdout=stdout, stderr=stderr, seconds=done.seconds, timed_out=done.timed_out
+    )
 
 
 async def _run(site: Site, check: Check, command: str, limit: float, only: Sequence[str]) -> CheckRun:

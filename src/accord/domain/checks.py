@@ -8,10 +8,16 @@ from accord.domain.context import Sensitive
 
 class Check(Model):
     command: str
+    others: list[str] = []  # further checks; each runs whatever the one before it said
     folder: str = ""  # where it starts, from the top of the tree
     setup: str = ""  # runs before it, each time
+    fix: str = ""  # a formatter or generator, whose changes to tracked files join the patch
     timeout: float | None = None  # the user's own limit; otherwise one follows from the baseline
     allowed: list[Sensitive] = []  # what screening leaves in its output
+
+    @property
+    def commands(self) -> list[str]:
+        return [self.command, *self.others]
 
 
 class Tests(Model):
@@ -23,6 +29,7 @@ class Tests(Model):
     failed: dict[str, str] = {}  # with the message, then the traceback
     skipped: list[str] = []
     unloaded: dict[str, str] = {}  # files and packages whose tests could not even start
+    files: list[str] = []  # where the runner says that they are, from the top of the tree
 
     @property
     def failing(self) -> dict[str, str]:
@@ -33,7 +40,12 @@ class Tests(Model):
 
 
 class CheckRun(Model):
+    """One run of every command of a check. `code` is that of the first to fail."""
+
     code: int
+    codes: dict[str, int] = {}  # for each command, where there are several
+    sandbox: str = ""  # what confined it
+    obstacle: str = ""  # of a baseline: why no patch could pass, with the cure, fit to show the user
     output: str = ""  # screened, and cut down to what explains a failure
     seconds: float = 0
     timed_out: bool = False
@@ -50,3 +62,24 @@ class CheckRun(Model):
     def green(self) -> bool:
         """Per-test results outrank an exit code of 0, which any code under test can force."""
         return not (self.code or self.timed_out or self.tests.failing)
+
+
+class ScriptRun(Model):
+    """What a script or a command printed, with secrets masked. A long stream keeps its start and its end."""
+
+    code: int
+    stdout: str = ""
+    stderr: str = ""
+    seconds: float = 0
+    timed_out: bool = False
+    truncated: bool = False
+    sandbox: str = ""  # what confined it
+
+
+class Fixed(Model):
+    """A tree after its lock files were brought up to date and the fix command ran."""
+
+    tree: str
+    packages: list[str] = []  # new in a lock file, each as "name version"
+    failure: str = ""  # what a failing lock command or fix command said, for the implementer
+    needs_network: str = ""  # why the run cannot go on without --allow-network, fit to show the user

@@ -5,6 +5,7 @@ from pydantic import Field
 from accord.domain.base import Model
 from accord.domain.context import Context, Sensitive
 from accord.domain.errors import EXIT_CODES, Status
+from accord.domain.grants import Grants
 from accord.domain.workers import Access, WorkerInfo
 
 
@@ -14,6 +15,7 @@ class Request(Model):
     context: Context = Field(default_factory=Context)
     allowed: list[Sensitive] = []
     parent: str | None = None  # the run that this one replies to
+    grants: Grants = Field(default_factory=Grants)  # the session fills these in, from the user's flags
 
 
 class Limits(Model):

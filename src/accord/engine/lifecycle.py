@@ -5,6 +5,7 @@ import asyncio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from accord.domain.errors import AccordError, Paused, StorageError
+from accord.domain.grants import Grants
 from accord.engine.attempt import RunContext
 from accord.engine.flight import no_worker
 from accord.engine.kinds import Kind, Q, S
@@ -59,6 +60,8 @@ async def replay(kind: Kind[Q, S], record: Record) -> S:
 
 async def _play(kind: Kind[Q, S], run: Run, journal: Journal, result: S) -> None:
     request = kind.request.model_validate(journal.events[0].data["request"])
+    for resumed in (event for event in journal.events if event.type == "resumed"):
+        request.grants = request.grants.plus(Grants.model_validate(resumed.data.get("grants", {})))
     result.parent = request.parent
     await kind.protocol(run, request, result)
 

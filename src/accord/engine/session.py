@@ -15,6 +15,7 @@ from accord.config.settings import load_settings
 from accord.domain.base import Json
 from accord.domain.errors import NoWorker, Refused, StorageError
 from accord.domain.events import Listener
+from accord.domain.grants import Grants
 from accord.domain.options import RunOptions, listed
 from accord.domain.profile import Profile, ProfileKind
 from accord.domain.results import Limits
@@ -45,6 +46,7 @@ class Session:
     def __init__(self, options: RunOptions, project: Path | None = None) -> None:
         refuse_if_nested()
         self.options = options
+        self.grants = Grants.of(options)
         self.settings = load_settings(project)
         self.specs = ["mock"] if options.mock else listed(options.workers) or self.settings.workers
         self.listeners: list[Listener] = [listener] if (listener := options.on_event) else []
@@ -101,7 +103,7 @@ class Session:
         return self._with_flags(Limits(**defaults))
 
     async def run(self, kind: Kind[Q, S], request: Q, listeners: Sequence[Listener] = ()) -> S:
-        limits = self.limits(kind)
+        limits, request.grants = self.limits(kind), request.grants.plus(self.grants)
         if self.options.dry_run:
             return dry_run(kind, request, await self.workers(), limits)
         pool, key = await self.pool(), self._key
@@ -130,7 +132,7 @@ class Session:
             pool, key = await self.pool(), self._key
             limits = self._with_flags(Limits.model_validate(last_terms(record)["limits"]))
             journal = Journal(record.events, self.ledger, [*self.listeners, *listeners])
-            journal.reopen(_terms(pool, limits))
+            journal.reopen(_terms(pool, limits) | {"grants": self.grants.to_json()})
             return await run_and_seal(kind, self._context(journal, pool, limits), key)
         finally:
             self._release(run_id)
