@@ -131,7 +131,7 @@ async def _probe(worker: Worker, timeout: float | None) -> Usage:
 
 def _summary(worker: Worker) -> str:
     info = worker.info
-    facts = ["no model is consulted" if info.kind == "mock" else who_pays(info)]
+    facts = ["no model is consulted" if info.placeholder else who_pays(info)]
     if info.small:
         facts.append("a small model, whose locks are advisory")
     if isinstance(worker, ApiWorker) and worker.price(1, 1) is None:

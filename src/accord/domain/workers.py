@@ -3,7 +3,9 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import model_validator
 
 from accord.domain.base import Json, Model
 
@@ -19,11 +21,19 @@ Fault = Literal[
     "transient",  # 5xx, a dropped connection, a crash: retried with back-off
     "timeout",  # the next worker is tried
     "invalid",  # empty, refused, truncated or off-schema: asked again with the error
+    "over_budget",  # it stopped at `Call.max_cost`: the run pauses
 ]
+
+# Records of 0.1.0 give a worker's kind, and not these facts about it.
+_IMPLIED_BY_KIND: dict[str, Json] = {
+    "mock": {"placeholder": True, "seeded": True},
+    "local": {"rewrites": True, "seeded": True},
+    "heca": {"stoppable": False},
+}
 
 
 class WorkerInfo(Model):
-    """A worker as the record describes it. It never holds a key."""
+    """A worker as the record describes it. The engine goes by what it can do, not by `kind`. It holds no key."""
 
     name: str  # the spec, with any credential in it masked
     kind: str
@@ -38,12 +48,53 @@ class WorkerInfo(Model):
     isolation: Literal["enforced", "claimed"] = "enforced"
     timeout: float | None = None  # its own default for one call, where the seat's would be wrong
     note: str = ""  # what the reader must know of any run that names it
+    window: int | None = None  # the tokens that one request may hold, where that is known
+    placeholder: bool = False  # it consults no model
+    seeded: bool = False  # the same call gets the same reply
+    rewrites: bool = False  # without tools, it can still rewrite `Call.files` in a write seat
+    stoppable: bool = True  # cancelling a call ends the work
+    # How its cost is held under the cap:
+    #   "estimate": the engine reserves the likely cost of the call.
+    #   "allowance": the engine reserves a share of what is left, and the worker stays within `Call.max_cost`.
+    #   "turns": the worker reserves each request through `Call.meter`.
+    spending: Literal["estimate", "allowance", "turns"] = "estimate"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, data: Any) -> Any:
+        return _IMPLIED_BY_KIND.get(str(data.get("kind")), {}) | data if isinstance(data, dict) else data
+
+    def can_edit(self, *, given_files: bool) -> bool:
+        """Whether it can fill a write seat."""
+        return self.access == "write" or (self.rewrites and given_files)
 
 
 class Usage(Model):
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = None
+
+
+class Meter:
+    """A call's account with the run's budget. This one has no cap and keeps no record."""
+
+    async def reserve(self, least: float, most: Usage) -> float | None:
+        """Set money aside for one request, waiting for other seats if need be. Raises `Paused` at the cap.
+
+        Args:
+            least: The fewest dollars with which the request is worth sending.
+            most: The most that it could use.
+
+        Returns:
+            The dollars that it may cost, from `least` up to `most.cost_usd`.
+        """
+        return most.cost_usd
+
+    def charge(self, usage: Usage) -> None:
+        """Record what one turn used, as soon as it is known. It still counts if the call is then killed.
+
+        The engine stops a call whose charges reach the cap. The `usage` that a call ends with is its total.
+        """
 
 
 @dataclass(frozen=True)
@@ -59,7 +110,9 @@ class Call:
     access: Access
     timeout: float  # the engine enforces it by cancelling the call
     seed: int  # differs by seat and attempt, and is the same in every run
-    max_cost: float | None = None  # dollars left for this call, for a worker that takes many turns
+    shared: int = 0  # how many characters at the start of `brief` other seats get too
+    max_cost: float | None = None  # the dollars reserved for this call alone, if `spending` is "allowance"
+    meter: Meter = field(default_factory=Meter)
     workspace: Path | None = None  # None in a text seat
     files: tuple[str, ...] = ()  # what a text-only worker may rewrite in a write seat, within the workspace
     shell: Callable[[str], Awaitable[str]] | None = None  # as `Ask.shell`
@@ -74,6 +127,7 @@ class Completion:
     text: str
     usage: Usage = field(default_factory=Usage)
     remark: str = ""  # something that the user must be told, such as unresolved housekeeping
+    lost_tools: str = ""  # why it could not use its tools to the end, such as "the server rejected them"
 
 
 class WorkerError(Exception):

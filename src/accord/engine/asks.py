@@ -49,3 +49,9 @@ class Answer(Generic[R]):
     worker: WorkerInfo
     work: Json
     output_tokens: int
+    lost_tools: bool = (
+        False  # the seat was meant to read, and its worker could not, or had to stop for the cap
+    )
+    outran: bool = (
+        False  # it is from a lower-listed worker than the one meant, which was slow and never failed
+    )

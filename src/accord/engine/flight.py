@@ -85,9 +85,11 @@ class Flight:
                     await asyncio.sleep(BACKOFF_SECONDS * 2 ** (ATTEMPTS - 1 - left) * random.uniform(1, 1.5))
 
     def _heed(self, worker: Worker, error: WorkerError) -> None:
-        if (worker.info.kind, error.fault) == ("heca", "timeout"):
+        if error.fault == "timeout" and not worker.info.stoppable:
             # Accord cannot stop that agent, and no other may take a seat that it might still be working on.
-            raise Paused(f"The heca agent for {self._ask.key} was not collected. Stop it before you resume.")
+            raise Paused(
+                f"The {worker.info.name} agent for {self._ask.key} was not collected. Stop it before you resume."
+            )
         if (wait := error.retry_after or 0) > LONGEST_WAIT:
             raise WorkerError("usage_limit", f"{describe(error)}. It asks for a wait of {wait:.0f} s")
         self._context.pool.cool(worker, wait)
@@ -100,8 +102,7 @@ class Flight:
         return sorted(able, key=lambda worker: (worker in self._context.slow, worker is not first))
 
     def _can_fill(self, worker: Worker) -> bool:
-        rewrites = worker.info.kind == "local" and bool(self._ask.files)
-        return self._ask.access != "write" or worker.info.access == "write" or rewrites
+        return self._ask.access != "write" or worker.info.can_edit(given_files=bool(self._ask.files))
 
     def _filled(self) -> bool:
         return self._context.journal.find("replied", self._ask.key) is not None

@@ -32,6 +32,6 @@ def dry_run(kind: Kind[Q, S], request: Q, workers: Sequence[Worker], limits: Lim
     if len(workers) > 1:
         names = ", ".join(worker.info.name for worker in workers)
         result.notes.append(f"Added seats, fallbacks and spares may go to any of: {names}.")
-    if any(worker.info.kind == "mock" for worker in workers):
+    if any(worker.info.placeholder for worker in workers):
         result.notes.append("No model would be consulted: the mock worker's replies are placeholders.")
     return result

@@ -17,9 +17,8 @@ def memo_of(result: Result) -> Memo:
     if result.dry_run:
         return _dry_run(result, result.dry_run)
     memo = own_memo(result)
-    kinds = {worker.kind for worker in result.workers}
-    if "mock" in kinds:
-        memo.headline += f" (mock: no model was consulted{' for some seats' * (len(kinds) > 1)})"
+    if any(worker.placeholder for worker in result.workers):
+        memo.headline += f" (mock: no model was consulted{' for some seats' * (len(result.workers) > 1)})"
         memo.badge = ("Mock run", "")
     memo.add("Notes", bullets(result.notes))
     memo.add("Cost", Paragraph(cost_line(result)), only="text")

@@ -12,7 +12,7 @@ from accord.domain.workers import WorkerInfo
 from accord.engine.asks import Answer, Ask
 from accord.engine.attempt import RunContext
 from accord.engine.flight import Flight
-from accord.record.accounts import workers_in
+from accord.record.accounts import shortfall_of, workers_in
 from accord.record.chain import Broken
 from accord.record.journal import Journal
 
@@ -27,6 +27,12 @@ class Run:
         self.workers = [WorkerInfo.model_validate(info) for info in journal.events[0].data["workers"]]
         self._journal, self._context = journal, context
         self._known = workers_in(journal.events)
+        self._shortfalls: dict[str, str] = {}
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """A sentence for each answer so far with `lost_tools` or `outran`. Any withholds a standard lock or a pass."""
+        return list(dict.fromkeys(sentence for _, sentence in sorted(self._shortfalls.items())))
 
     async def ask(self, ask: Ask[R]) -> Answer[R]:
         """Fill a seat, or raise `Unfilled` or `Paused`."""
@@ -36,8 +42,16 @@ class Run:
             raise Broken(f"it holds no reply for {ask.key}")
         reply = ask.reply.model_validate(event.data["reply"])
         data = event.data
+        if sentence := shortfall_of(event):
+            self._shortfalls[ask.key] = sentence
         return Answer(
-            ask.key, reply, self._known[data["worker"]], data["work"], data["usage"]["output_tokens"]
+            ask.key,
+            reply,
+            self._known[data["worker"]],
+            data["work"],
+            data["usage"]["output_tokens"],
+            lost_tools=bool(data.get("lost_tools")),
+            outran=bool(data.get("outran")),
         )
 
     async def ask_all(self, asks: Sequence[Ask[R]]) -> list[Answer[R]]:
@@ -60,7 +74,7 @@ class Run:
         """A uniform draw, recorded before use."""
         if not (event := self._journal.find("draw", key)):
             # Seeded workers promise the same result each time, which a fresh draw would break.
-            seeded = all(worker.kind in ("local", "mock") for worker in self.workers)
+            seeded = all(worker.seeded for worker in self.workers)
             order = random.Random(key if seeded else None).sample(range(len(items)), len(items))
             event = self._journal.append("draw", key, {"order": order})
         if sorted(event.data["order"]) != list(range(len(items))):

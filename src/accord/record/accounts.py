@@ -41,11 +41,22 @@ def settle(result: Result, events: Sequence[Event]) -> None:
     result.notes = list(dict.fromkeys(notes))
 
 
+def shortfall_of(replied: Event) -> str:
+    """Why a reply counts for less than the user asked for, or "" if it does not."""
+    data, seat = replied.data, replied.key.split("/")[2]
+    if data.get("outran"):
+        return (
+            f"{data['worker']} filled the {seat} seat in place of {data['meant_for']}, which was only slow."
+        )
+    if data.get("lost_tools"):
+        return f"{data['worker']} lost its tools in the {seat} seat: {data['lost_tools']}."
+    return ""
+
+
 def _standing(workers: Sequence[WorkerInfo]) -> list[str]:
     notes = []
-    kinds = {info.kind for info in workers}
-    if "mock" in kinds:
-        where = " for some seats" * (len(kinds) > 1)
+    if any(info.placeholder for info in workers):
+        where = " for some seats" * (len(workers) > 1)
         notes.append(f"No model was consulted{where}: the mock worker's replies are placeholders.")
     if any(info.isolation == "claimed" for info in workers):
         notes.append("Isolation between seats is the host's claim; Accord could not enforce it.")
@@ -72,11 +83,15 @@ def _incidents(events: Sequence[Event]) -> list[str]:
 
 
 def _left_running(events: Sequence[Event]) -> list[str]:
-    """A heca agent outlives the run that asked for it, unless the host has collected or stopped it."""
+    """An agent that Accord cannot stop outlives the run, unless its host has collected or stopped it."""
+    unstoppable = {name for name, info in workers_in(events).items() if not info.stoppable}
     calls = [event for event in events if event.type in ("called", "replied", "failed")]
-    latest = {(event.key, event.data["attempt"]): event for event in calls if event.data["worker"] == "heca"}
+    latest = {
+        (event.key, event.data["attempt"]): event for event in calls if event.data["worker"] in unstoppable
+    }
     return [
-        f"Unresolved housekeeping: a heca agent for {event.key} may be running, and is not known to be archived."
+        f"Unresolved housekeeping: a {event.data['worker']} agent for {event.key} may be running, "
+        "and is not known to be archived."
         for event in latest.values()
         if event.type == "called" or event.data.get("fault") == "timeout"
     ]

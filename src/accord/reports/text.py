@@ -31,7 +31,7 @@ def count(number: int, noun: str) -> str:
 
 def models(workers: Iterable["WorkerInfo"]) -> str:
     """How many distinct models these are. A mock beside real workers is not one."""
-    found = len({worker.model for worker in workers if worker.kind != "mock"})
+    found = len({worker.model for worker in workers if not worker.placeholder})
     return f"{found} models" if found > 1 else "one model"
 
 

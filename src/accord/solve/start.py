@@ -89,7 +89,7 @@ async def _seat(session: Session, request: SolveRequest) -> None:
     prices = {
         worker.info.name: worker.price(10_000, 1000) if request.thrifty else None
         for worker in await session.workers()
-        if worker.info.access == "write" or (worker.info.kind == "local" and request.files)
+        if worker.info.can_edit(given_files=bool(request.files))
     }
     if not prices:
         raise Unfilled("None of the named workers can edit files. `local` can rewrite those given with -f.")

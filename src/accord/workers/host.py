@@ -52,6 +52,7 @@ class HostWorker:
             isolation="claimed",
             timeout=TIMEOUT,
             note=note,
+            stoppable=kind != "heca",
         )
 
     async def check(self) -> None:

@@ -22,6 +22,8 @@ class MockWorker:
             concurrency=256,
             toolless=True,
             spares="never",
+            placeholder=True,
+            seeded=True,
         )
 
     async def check(self) -> None:

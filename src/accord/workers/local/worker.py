@@ -41,6 +41,8 @@ class LocalWorker:
             small=True,  # until its size is known
             spares="never",
             timeout=TIMEOUT,
+            seeded=True,
+            rewrites=True,
         )
 
     async def check(self) -> None:
