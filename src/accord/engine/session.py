@@ -15,7 +15,6 @@ from accord.config.settings import load_settings
 from accord.domain.base import Json
 from accord.domain.errors import NoWorker, Refused, StorageError
 from accord.domain.events import Listener
-from accord.domain.grants import Grants
 from accord.domain.options import RunOptions, listed
 from accord.domain.profile import Profile, ProfileKind
 from accord.domain.results import Limits
@@ -28,6 +27,7 @@ from accord.engine.lifecycle import run_and_seal
 from accord.engine.stored import current_kind, result_of
 from accord.engine.worker_pool import WorkerPool
 from accord.process.environment import refuse_if_nested
+from accord.process.sandbox import grants_of
 from accord.process.scratch import reap_orphans
 from accord.record.journal import Journal
 from accord.record.ledger import Ledger
@@ -46,7 +46,7 @@ class Session:
     def __init__(self, options: RunOptions, project: Path | None = None) -> None:
         refuse_if_nested()
         self.options = options
-        self.grants = Grants.of(options)
+        self.grants = grants_of(options)
         self.settings = load_settings(project)
         self.specs = ["mock"] if options.mock else listed(options.workers) or self.settings.workers
         self.listeners: list[Listener] = [listener] if (listener := options.on_event) else []
