@@ -2,10 +2,10 @@ from .api.decide import decide as decide
 from .api.decide import decide_async as decide_async
 from .api.doctor import doctor as doctor
 from .api.doctor import doctor_async as doctor_async
+from .api.log import log as log
 from .api.pages import page_of as page_of
 from .api.records import delete as delete
 from .api.records import export as export
-from .api.records import log as log
 from .api.records import sign as sign
 from .api.reply import reply as reply
 from .api.reply import reply_async as reply_async

@@ -20,9 +20,9 @@ async def test_definitions_are_short_and_whatever_runs_a_command_asks_first():
         tools = (await host.client.list_tools()).tools
         instructions = host.client.instructions
     sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-    assert len(json.dumps(sent)) + len(instructions) < 6000
+    assert len(json.dumps(sent)) + len(instructions) < 7000
     checking = [tool for tool in tools if "check" in tool.input_schema["properties"]]
-    assert {tool.name for tool in checking} == {"review", "solve", "resume"}
+    assert {tool.name for tool in checking} == {"review", "solve", "resume", "reply"}
     assert all(tool.annotations.destructive_hint and not tool.annotations.read_only_hint for tool in checking)
     assert "check" in next(tool for tool in tools if tool.name == "solve").input_schema["required"]
     arguments = {name for tool in tools for name in tool.input_schema["properties"]}
@@ -111,3 +111,16 @@ def test_a_workspace_is_a_project_folder():
 def test_the_host_workers_exist_only_over_mcp(kind):
     with pytest.raises(accord.Refused, match="only through `accord mcp`"):
         accord.decide(QUESTION, workers=[kind])
+
+
+async def test_a_reply_goes_on_from_a_run_of_these_tools_with_files_from_its_workspace(tmp_path):
+    write_files(tmp_path, {"project/notes.md": "Only the tests.", "outside.md": "Private."})
+    async with connected() as host:
+        at = {"workspace": str(tmp_path / "project"), "workers": ["mock"]}
+        first = await host.finish(await host.start("plan", goal="Tidy up", **at))
+        reply = {"run_id": first["run_id"], "text": "See the notes"}
+        second = await host.finish(await host.begun(await host.call("reply", **reply, files=["notes.md"])))
+        assert (second["status"], second["parent"]) == ("done", first["run_id"])
+        await host.begun(await host.call("reply", **reply, files=["../outside.md"]))
+        assert host.failed
+    assert "Only the tests." in accord.export(second["run_id"])

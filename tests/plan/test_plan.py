@@ -135,7 +135,7 @@ def test_a_revision_is_appended_and_the_next_panel_sees_the_options():
     assert "Option 1: Add an index instead" in server.requests[0].prompt
 
 
-def test_the_report_draws_agreement_conflict_and_resolution():
+def test_the_report_says_how_each_conflict_and_objection_ended():
     judge = {
         "agreements": [{"seats": ["teleology", "parsimony"], "point": "The query is the cost"}],
         "conflicts": [
@@ -150,8 +150,6 @@ def test_the_report_draws_agreement_conflict_and_resolution():
     with ModelServer(panel(judge, worth=["reject", "reject", "propose"])) as server:
         ran = shell.accord("plan", GOAL, "--worker", server.spec(), "--out-md", "plan.md")
     page = Path("plan.md").read_text()
-    assert "| 1 teleology | \\- | agree | agree | agree | agree | agree | propose \\> propose |" in page
-    assert "| 4 natural-ownership | agree | agree | agree | \\- | settled | agree |" in page
     for words in (
         "Resolved: In the store",
         "worth against the plan (G1)",

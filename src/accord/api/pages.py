@@ -13,7 +13,11 @@ from accord.record.rulings import rulings_on
 
 
 def page_of(result: Result) -> str:
-    """Self-contained HTML. The timeline, the seal and any person's ruling come from the run's record."""
+    """Self-contained HTML. The timeline, the seal and any person's ruling come from the run's record.
+
+    Args:
+        result: What any command returned.
+    """
     from accord.reports.html.page import to_html
 
     if not result.run_id:

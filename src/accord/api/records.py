@@ -5,27 +5,29 @@ from accord.domain.context import Context
 from accord.domain.errors import Refused
 from accord.domain.signoff import Signoff
 from accord.engine.intake import check_text
-from accord.record.ledger import Entry, Ledger, record_of
+from accord.record.ledger import Ledger, record_of
 from accord.record.records import require_sealed
 from accord.record.rulings import rule_on, user_name
 from accord.screening.screen import require_clean
 
 
-def log(limit: int = 20) -> list[Entry]:
-    """The latest runs, newest first."""
-    with Ledger() as ledger:
-        return ledger.entries(limit)
-
-
 def export(run: str = "last") -> str:
-    """The sealed record as JSON, which `verify` checks offline."""
+    """The sealed record as JSON, which `verify` checks offline.
+
+    Args:
+        run: An id, a prefix of one, or `last`.
+    """
     record = record_of(run)
     require_sealed(record)
     return record.export()
 
 
 def delete(run: str) -> str:
-    """Erase a run, its rulings, its snapshot and patches, and the pages of `show --open`. Returns its id."""
+    """Erase a run, its rulings, its snapshot and patches, and the pages of `show --open`. Returns its id.
+
+    Args:
+        run: An id, a prefix of one, or `last`.
+    """
     from accord.solve.project import forget_snapshot
 
     with Ledger() as ledger:
@@ -37,7 +39,14 @@ def delete(run: str) -> str:
 
 
 def sign(run: str, *, approve: bool, note: str, by: str | None = None) -> Signoff:
-    """Append a person's ruling on an override lock."""
+    """Append a person's ruling on an override lock.
+
+    Args:
+        run: An id, a prefix of one, or `last`.
+        approve: True to accept the decision, False to turn it down.
+        note: The reason for the ruling.
+        by: Who rules. By default, your login name.
+    """
     by = by or user_name()
     if not note.strip():
         raise Refused("A ruling needs a --note that gives its reason.")

@@ -17,7 +17,7 @@ from accord.cli.streams import prepare_streams
 from accord.domain.errors import EXIT_CODES, AccordError, Refused, StorageError, Unfilled
 from accord.reports.text import plain
 
-FIRST = ("decide", "solve", "plan", "review", "eval", "records")
+FIRST = ("decide", "solve", "plan", "review", "eval", "log", "records")
 INTERRUPTED = 130
 AFTER_A_BUG = "`accord log` shows what was stored, and ACCORD_DEBUG=1 shows the cause."
 

@@ -14,6 +14,7 @@ from accord.mcp.tickets import Ticket
 from accord.plan.results import PlanResult
 from accord.record.records import Record
 from accord.reports.cost import cost_line
+from accord.reports.stored import StoredResult
 from accord.reports.text import shortened
 from accord.review.results import Finding, ReviewResult
 from accord.solve.results import Solution
@@ -34,9 +35,15 @@ def conclusion(record: Record, ticket: Ticket) -> Json:
         # Nothing of what the seats said: a round may be half in, and the run may go on.
         details: Json = {"resumable": True, "next": "Tell the user. If they agree, resume goes on with it."}
         details |= {"check": ticket.check} if ticket.check else {}
+    elif isinstance(result, StoredResult):  # an earlier release's, whose fields may differ
+        details = {"headline": memo_of(result).headline}
     else:
         details = {"headline": memo_of(result).headline, **_DETAILS[result.kind](result)}
     answer |= _clipped(details) | {"notes": _clipped(result.notes), "cost": cost_line(result)}
+    if result.status == "needs_human" and not result.resumable:
+        answer.setdefault("next", "Put this to the user. Pass on their answer with reply.")
+    if result.parent:
+        answer["parent"] = result.parent
     if found := record.start["found"]:
         answer["worker_found_through"] = found
     if isinstance(result, PlanResult) and result.plan and len(result.plan.model_dump_json()) <= WHOLE_CHARS:
@@ -68,7 +75,7 @@ def _decision(decision: Decision) -> Json:
 
 
 def _plan(result: PlanResult) -> Json:
-    return result.model_dump(include={"exit", "plan", "options", "goal_gap"})
+    return result.model_dump(include={"exit", "plan", "options", "goal_gap", "changed"})
 
 
 def _review(result: ReviewResult) -> Json:

@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
 import accord
@@ -79,7 +80,14 @@ class _Runner:
         HOSTING.set(Hosting(opt_in))
         run: Json = {"workers": named_workers(call.workers), "on_event": self._hear}
         if isinstance(call, tools.Resume):
-            return _resume(call, run)
+            run_id, _ = _earlier(call)
+            return accord.resume_async(run_id, max_calls=call.max_calls, max_cost=call.max_cost, **run)
+        if isinstance(call, tools.Reply):
+            run_id, earlier = _earlier(call)
+            self._ticket = tickets.Ticket(workspace=earlier.workspace, check=earlier.check)
+            return accord.reply_async(
+                run_id, dict(call)["text"], files=files_in(Path.cwd(), call.files), **run
+            )
         os.chdir(workspace := workspace_at(call.workspace))
         self._ticket = tickets.Ticket(workspace=str(workspace), check=getattr(call, "check", ""))
         return _start(call, files_in(workspace, call.files), run)
@@ -123,10 +131,11 @@ def _for_solve(given: Json) -> Json:
     return given | {"workspace": "."}
 
 
-def _resume(call: tools.Resume, run: Json) -> Awaitable[Result]:
+def _earlier(call: tools.Resume | tools.Reply) -> tuple[str, tickets.Ticket]:
+    """Find the run that a call goes on from, and enter its workspace."""
     with Ledger() as ledger:
         run_id, ticket = tickets.find(ledger, call.run_id)
     if call.check.strip() != ticket.check.strip():
-        raise Refused(f"To resume, give the run's own check, so that the user sees it: {ticket.check!r}.")
+        raise Refused(f"To go on, give the run's own check, so that the user sees it: {ticket.check!r}.")
     os.chdir(workspace_at(ticket.workspace))
-    return accord.resume_async(run_id, max_calls=call.max_calls, max_cost=call.max_cost, **run)
+    return run_id, ticket

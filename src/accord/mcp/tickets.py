@@ -14,7 +14,7 @@ class Ticket(Model):
 
 
 def find(ledger: Ledger, run: str) -> tuple[str, Ticket]:
-    run_id = ledger.find(run)
+    run_id = ledger.find(run, everywhere=True)  # the server's own folder says nothing of the workspace
     if not (stored := ledger.side.get(run_id, "ticket")):
         raise Refused(
             f"Run {run_id} was not started through these tools. The user can read it with `accord show`."

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args, get_origin
 
 from pydantic import ConfigDict, Field, ValidationError, create_model
 
+from accord.api.options import ReplyOptions
 from accord.decide.options import DecideOptions
 from accord.domain.base import Json, Model
 from accord.domain.errors import Refused
@@ -146,6 +147,16 @@ class Resume(Seated):
     max_cost: float | None = None
 
 
+@taking(ReplyOptions)
+class Reply(Seated):
+    """Go on from an ended run with the user's answer, correction or challenge. May edit files. Repeat its check."""
+
+    hints = _EXECUTES
+    run_id: str
+    files: list[str] = []
+    check: str = ""
+
+
 class Brief(Tool):
     """For a subagent: read the sealed brief of one seat."""
 
@@ -167,7 +178,8 @@ class Submit(Tool):
 
 
 TOOLS: dict[str, type[Tool]] = {
-    tool.__name__.lower(): tool for tool in (Decide, Plan, Review, Solve, Wait, Cancel, Resume, Brief, Submit)
+    tool.__name__.lower(): tool
+    for tool in (Decide, Plan, Review, Solve, Reply, Wait, Cancel, Resume, Brief, Submit)
 }
 
 

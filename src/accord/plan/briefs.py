@@ -31,6 +31,7 @@ class Problem:
     context: Context
     readable: bool  # there is a tree to read
     earlier: str = ""  # failed attempts, or an earlier panel's conclusion
+    conventions: str = ""
 
 
 def intake_brief(goal: Goal, context: Context) -> str:
@@ -47,34 +48,31 @@ def thinker_reply(goal: Goal, kind: RoundKind, chains: Sequence[Position] = ()) 
     return narrow(_REPLIES[kind], objection=objection, **rulings)
 
 
-def merge_reply(goal: Goal) -> type[Merge]:
+def merge_reply(goal: Goal, base: type[Merge] = Merge) -> type[Merge]:
     # A step has to cite a term, so nothing enters a plan that the goal did not ask for.
     step: Any = narrow(Step, goal_term=one_of(goal.terms))
     conflict: Any = narrow(Conflict, goal_term=one_of([*goal.terms, NO_TERM]))
     plan = narrow(Plan, steps=Annotated[list[step], advised(minItems=1, maxItems=15)])
-    return narrow(Merge, conflicts=Annotated[list[conflict], advised(maxItems=8)], plan=plan)
+    return narrow(base, conflicts=Annotated[list[conflict], advised(maxItems=8)], plan=plan)
 
 
 def blind_brief(problem: Problem) -> str:
-    return joined(_shared(problem), _checkout(problem), f"Give your conclusion. {_DATA}")
+    return joined(_access(problem), f"Give your conclusion. {_DATA}")
 
 
 def convergence_brief(problem: Problem, merge: Merge, own: Position) -> str:
     yours = f"Your seat's last conclusion:\n{_conclusion(own)}"
-    return joined(
-        _shared(problem), _checkout(problem), _draft(merge), yours, f"Do you back this plan? {_DATA}"
-    )
+    return joined(_access(problem), _draft(merge), yours, f"Do you back this plan? {_DATA}")
 
 
 def focused_brief(problem: Problem, merge: Merge, chains: Sequence[Position]) -> str:
     held = joined("The causal chains:", *map(_conclusion, chains))
-    return joined(_shared(problem), _checkout(problem), _draft(merge), held, f"Test each chain. {_DATA}")
+    return joined(_access(problem), _draft(merge), held, f"Test each chain. {_DATA}")
 
 
 def judge_brief(problem: Problem, rounds: Sequence[Sequence[Position]], last: Merge | None) -> str:
     first, *later = (joined(*map(_conclusion, positions)) for positions in rounds)
     return joined(
-        _shared(problem),
         f"The seats' first conclusions, in no order of merit:\n{first}",
         _draft(last) if last else "",
         *(f"What seats said in round {number}:\n{said}" for number, said in enumerate(later, 2)),
@@ -102,13 +100,13 @@ def last_word(outcome: Deliberation) -> str:
     return joined(f"{ended} Its last draft, from before the latest R term:", plan_text(draft), *options)
 
 
-def _shared(problem: Problem) -> str:
-    """What every seat gets comes first, so that a provider can cache it."""
+def shared(problem: Problem) -> str:
+    """What every seat of the panel gets."""
     earlier = problem.earlier and f"What has been tried so far:\n{quoted('earlier', problem.earlier)}"
-    return joined(problem.goal.render(), material(problem.context), earlier)
+    return joined(material(problem.context), problem.conventions, problem.goal.render(), earlier)
 
 
-def _checkout(problem: Problem) -> str:
+def _access(problem: Problem) -> str:
     return _READABLE if problem.readable else _UNREADABLE
 
 

@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from accord.config.files import MAX_BYTES, read_toml
 from accord.domain.base import Json
 from accord.domain.errors import Refused
-from accord.domain.goal import Goal
+from accord.domain.goal import Goal, Revision
 from accord.domain.options import PathLike, listed
+from accord.engine.follow_up import read_as
 from accord.plan.results import PlanResult
 from accord.record.ledger import Ledger
 
@@ -56,12 +57,22 @@ def texts_of(goal: Goal) -> dict[str, str]:
 def stored_plan(run: str) -> PlanResult:
     """A finished run of `plan`."""
     with Ledger() as ledger:
-        record = ledger.record(run)
+        record = ledger.record(ledger.find(run, kind="plan"))
     if record.kind != "plan":
         raise Refused(f"Run {record.run_id} is a {record.kind}, not a plan. `accord log` lists the runs.")
     if not record.final:
         raise Refused(f"The plan {record.run_id} is not finished. Go on with: accord resume {record.run_id}")
-    return PlanResult.model_validate(record.result)
+    return read_as(PlanResult, record.result or {}, record)
+
+
+def revised(goal: Goal, earlier: PlanResult, change: str) -> Goal:
+    """The goal with the user's reply to an earlier plan as its latest term."""
+    revision = Revision(
+        change=change,
+        authorization_source=f"the user, revising run {earlier.run_id}",
+        invalidated_completed_work=f"the plan of run {earlier.run_id}" if earlier.plan else "none",
+    )
+    return goal.revised(revision)
 
 
 def _stated(words: str, goal_file: PathLike | None) -> Goal:

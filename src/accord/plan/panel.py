@@ -3,7 +3,9 @@
 [intake] > six blind seats > judge > truth table > [convergence > [focused round] > judge > truth table]...
 """
 
+import asyncio
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from accord.domain.blocking import why_advisory
@@ -12,6 +14,8 @@ from accord.domain.goal import Goal
 from accord.domain.results import PlannedCall
 from accord.domain.workers import Access
 from accord.engine.asks import Answer, Ask
+from accord.engine.briefs import joined
+from accord.engine.conventions import conventions
 from accord.engine.forecast import planned
 from accord.engine.reading import ask_reader
 from accord.engine.run import Run, together
@@ -20,8 +24,8 @@ from accord.git.checkouts import ReadOnlyCheckouts
 from accord.plan import briefs as planners
 from accord.plan.briefs import Problem
 from accord.plan.prompts import lens
-from accord.plan.replies import THINKERS, Intake, Thinker
-from accord.plan.results import Deliberation, Position, Round, RoundKind
+from accord.plan.replies import THINKERS, Amendment, Intake, Merge, Thinker
+from accord.plan.results import Conventions, Deliberation, Position, Round, RoundKind
 from accord.plan.verdict import chains_due, conclude, drafts, next_move, standing, thinking_exit, unmet
 
 JUDGE = "meta-judge"
@@ -37,13 +41,25 @@ async def intake(run: Run, goal: Goal, context: Context) -> Goal:
 
 
 async def deliberate(
-    run: Run, problem: Problem, checkouts: ReadOnlyCheckouts | None, outcome: Deliberation
+    run: Run,
+    problem: Problem,
+    checkouts: ReadOnlyCheckouts | None,
+    outcome: Deliberation,
+    earlier: Sequence[Position] = (),
 ) -> None:
-    """Fill in `outcome` with one plan, or with a stall and its options."""
+    """Fill in `outcome` with one plan, or with a stall and its options.
+
+    `earlier` is where the seats stood before the user replied. Only those that the reply bears on sit again.
+    """
     outcome.goal = problem.goal
+    if checkouts:
+        problem = replace(problem, conventions=await _conventions(run, checkouts))
     panel = _Panel(run, problem, checkouts, outcome.rounds)
     moves = {"judge": panel.judge, "converge": panel.converge, "focus": panel.focus}
-    await panel.blind()
+    if earlier:
+        outcome.changed = await panel.amend(earlier)
+    else:
+        await panel.blind()
     while True:
         move, why = next_move(outcome.rounds)
         if move not in moves:
@@ -53,7 +69,7 @@ async def deliberate(
 
 def forecast(problem: Problem) -> list[PlannedCall]:
     """The calls of a panel that nothing contests."""
-    brief = planners.blind_brief(problem)
+    brief = planners.shared(problem) + planners.blind_brief(problem)
     access: Access = "read" if problem.readable else "text"
     calls = [] if problem.goal.success_criteria else [planned(_intake_seat(problem.goal, problem.context))]
     for place, seat in enumerate(THINKERS):
@@ -61,6 +77,16 @@ def forecast(problem: Problem) -> list[PlannedCall]:
         calls.append(PlannedCall(seat=seat, chars=chars, prefer=place, access=access))
     conclusions = len(THINKERS) * CONCLUSION_CHARS
     return [*calls, PlannedCall(seat=JUDGE, chars=len(lens(JUDGE)) + len(brief) + conclusions)]
+
+
+async def _conventions(run: Run, checkouts: ReadOnlyCheckouts) -> str:
+    async def read() -> Conventions:
+        trees = await checkouts.trees()
+        return Conventions(
+            text=await asyncio.to_thread(conventions, trees.store, trees.base) if trees else ""
+        )
+
+    return (await run.step("thinking/conventions", Conventions, read)).text
 
 
 def _intake_seat(goal: Goal, context: Context) -> Ask[Intake]:
@@ -77,11 +103,25 @@ class _Panel:
     async def blind(self) -> None:
         await self._round("blind", dict.fromkeys(THINKERS, planners.blind_brief(self._problem)))
 
+    async def amend(self, earlier: Sequence[Position]) -> str:
+        """Have the judge follow the user's reply. Returns what changed."""
+        positions = [position.model_copy() for position in earlier]
+        self._rounds.append(Round(kind="earlier", positions=positions))
+        draft = await self._draft(Amendment, joined(lens(JUDGE), lens("meta-judge-amending")))
+        assert isinstance(draft, Amendment)
+        # At least one seat reads it, so that the judge alone never makes a plan.
+        reread = draft.reread or THINKERS[:1]
+        for position in positions:
+            position.stale = position.seat in reread or position.verdict != "propose"
+        self._apply_table()
+        return draft.changed
+
     async def converge(self) -> None:
         """The judge's word does not clear an objection: the seat that raised it must read the plan."""
         merge, positions = drafts(self._rounds)[-1], standing(self._rounds)
-        doubters = [position for position in positions if position.verdict != "propose"]
-        self._escalate("convergence", [f"{p.seat} says {p.verdict}" for p in doubters] + unmet(merge))
+        doubters = [position for position in positions if position.verdict != "propose" or position.stale]
+        why = [f"the reply bears on {p.seat}" if p.stale else f"{p.seat} says {p.verdict}" for p in doubters]
+        self._escalate("convergence", why + unmet(merge))
         asked = doubters or positions
         await self._round(
             "convergence", {p.seat: planners.convergence_brief(self._problem, merge, p) for p in asked}
@@ -96,6 +136,10 @@ class _Panel:
         await self._round("focused", dict.fromkeys(THINKERS, brief), due)
 
     async def judge(self) -> None:
+        await self._draft(Merge, lens(JUDGE))
+        self._apply_table()
+
+    async def _draft(self, reply: type[Merge], role: str) -> Merge:
         number, last = len(self._rounds), [None, *drafts(self._rounds)][-1]
         said = [
             self._run.shuffled(f"judge/{number}/order/{n}", r.positions)
@@ -105,12 +149,13 @@ class _Panel:
             stage="judge",
             round=number,
             seat=JUDGE,
-            lens=lens(JUDGE),
+            lens=role,
+            shared=planners.shared(self._problem),
             brief=planners.judge_brief(self._problem, said, last),
-            reply=planners.merge_reply(self._problem.goal),
+            reply=planners.merge_reply(self._problem.goal, reply),
         )
-        self._rounds[-1].merge = (await self._run.ask(ask)).reply
-        self._apply_table()
+        self._rounds[-1].merge = draft = (await self._run.ask(ask)).reply
+        return draft
 
     async def _round(
         self, kind: RoundKind, briefs: Mapping[Thinker, str], chains: Sequence[Position] = ()
@@ -125,6 +170,7 @@ class _Panel:
                 round=len(self._rounds) + 1,
                 seat=seat,
                 lens=planners.thinker_lens(seat, kind),
+                shared=planners.shared(self._problem),
                 brief=brief,
                 reply=reply,
                 prefer=drawn[seat],

@@ -1,17 +1,13 @@
-"""A panel's plan, and a drawing of who agreed and conflicted with whom."""
+"""A panel's plan, and how each conflict and objection ended."""
 
 from collections.abc import Iterator, Sequence
 
 from accord.domain.goal import Goal
-from accord.plan.replies import THINKERS, Conflict, Plan
+from accord.plan.replies import Conflict, Plan
 from accord.plan.results import Position, Round
 from accord.plan.verdict import drafts, standing
-from accord.reports.blocks import Bullets, Item, Memo, Paragraph, Steps, Table, bullets
+from accord.reports.blocks import Bullets, Item, Memo, Paragraph, Steps, bullets
 from accord.reports.text import shortened
-
-_LEGEND = (
-    "agree: they back the same plan or point. settled: a conflict that was resolved. CLASH: one that stands."
-)
 
 
 def add_plan(page: Memo, plan: Plan) -> None:
@@ -29,43 +25,13 @@ def add_goal(page: Memo, goal: Goal) -> None:
 def add_panel(page: Memo, rounds: Sequence[Round]) -> None:
     if not rounds:
         return
-    agreed = [each for draft in drafts(rounds)[-1:] for each in draft.agreements if len(set(each.seats)) > 1]
-    points = [Item(each.point, f"{' + '.join(dict.fromkeys(each.seats))}:") for each in agreed]
-    page.add("Who agreed and conflicted with whom", _grid(rounds), Paragraph(_LEGEND), Bullets(points))
     disputes = [*map(_conflict, _conflicts(rounds)), *_objections(rounds)]
     page.add("Conflicts and how each ended", Bullets(disputes, tree=True, layout="beside"))
     views = [Item(p.says, f"{p.seat} ({shortened(p.worker, 40)}):") for p in rounds[0].positions]
-    brief = [Item(shortened(view.text, 300), view.lead) for view in views]
-    page.add("What each seat first said", Bullets(brief), only="text")
     page.add("What each seat first said", Bullets(views, layout="cards"), only="page")
-    page.add("Rounds", Steps([f"{each.kind}: {each.exit or 'not yet judged'}" for each in rounds]))
-
-
-def _grid(rounds: Sequence[Round]) -> Table:
-    positions = standing(rounds)
-    backers = {position.seat for position in positions if position.verdict == "propose"}
-    holdouts = {position.seat for position in positions if position.blocks}
-    groups = [backers, *(set(each.seats) for draft in drafts(rounds)[-1:] for each in draft.agreements)]
-    conflicts = _conflicts(rounds)
-
-    def cell(one: str, other: str) -> str:
-        pair = {one, other}
-        states = {each.state for each in conflicts if {each.seat, each.against} == pair}
-        if one == other:
-            return "-"
-        if "open" in states or (pair & backers and pair & holdouts):
-            return "CLASH"
-        return "settled" if states else "agree" if any(pair <= group for group in groups) else ""
-
-    rows = [
-        [
-            f"{n} {seat}",
-            *(cell(seat, other) for other in THINKERS),
-            " > ".join(p.verdict for p in _said(rounds, seat)),
-        ]
-        for n, seat in enumerate(THINKERS, 1)
-    ]
-    return Table(["Seat", *(str(n) for n in range(1, len(THINKERS) + 1)), "Verdicts"], rows)
+    page.add(
+        "Rounds", Steps([f"{each.kind}: {each.exit or 'not yet judged'}" for each in rounds]), only="page"
+    )
 
 
 def _said(rounds: Sequence[Round], seat: str) -> list[Position]:

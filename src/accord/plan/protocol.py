@@ -19,11 +19,11 @@ async def protocol(run: Run, request: PlanRequest, result: PlanResult) -> None:
     result.goal = request.goal
     goal = await intake(run, request.goal, request.context)
     with _checkouts(request.root) as checkouts:
-        await deliberate(
-            run, Problem(goal, request.context, bool(checkouts), request.earlier), checkouts, result
-        )
+        problem = Problem(goal, request.context, bool(checkouts), request.earlier)
+        await deliberate(run, problem, checkouts, result, request.positions)
     positions = standing(result.rounds)
-    if len({position.tree for round in result.rounds for position in round.positions}) > 1:
+    asked = [round for round in result.rounds if round.kind != "earlier"]
+    if len({position.tree for round in asked for position in round.positions}) > 1:
         result.notes.append(
             "The project changed while the run was stopped, so the seats read different trees."
         )
@@ -31,7 +31,11 @@ async def protocol(run: Run, request: PlanRequest, result: PlanResult) -> None:
         result.notes.append("A small local model took part. Read what it wrote as a sketch, not as advice.")
     if result.plan:
         backers = sum(position.verdict == "propose" for position in positions)
-        result.end("done", f"Plan agreed by {'all' if backers == 6 else f'{backers} of'} six seats.")
+        read = f" {len(standing(asked))} read it after your reply, and the rest back the earlier draft."
+        partly = len(standing(asked)) < len(positions)
+        result.end(
+            "done", f"Plan agreed by {'all' if backers == 6 else f'{backers} of'} six seats.{read * partly}"
+        )
     else:
         result.end("needs_human", f"No plan was agreed: {result.stall}.")
 

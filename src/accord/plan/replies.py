@@ -112,3 +112,10 @@ class Merge(Reply):
     goal_gap: str
     next_question: str
     options: Annotated[list[str], advised(maxItems=4)]
+
+
+class Amendment(Merge):
+    """The meta-judge's new draft after the user has replied to the last one."""
+
+    changed: str = ""
+    reread: list[Thinker] = list(THINKERS)

@@ -9,6 +9,8 @@ from accord.reports.text import models, shortened
 def memo(result: PlanResult) -> Memo:
     subject = shortened(result.goal.raw_user_input, 400) if result.goal else ""
     page = Memo(_headline(result), subject, result.reason)
+    if result.changed:
+        page.blocks.append(Paragraph(result.changed, "What changed."))
     if result.goal_gap:
         page.blocks.append(Paragraph(result.goal_gap, "What remains."))
     if result.next_iteration_question:
@@ -21,8 +23,9 @@ def memo(result: PlanResult) -> Memo:
     add_panel(page, result.rounds)
     if result.plan:
         page.add("To implement it", Code(f"accord solve --plan {result.run_id}"))
+        page.add("To answer or correct it", Code(f'accord reply {result.run_id} "..."'))
     elif result.options:
-        page.add("To go on with your ruling", Code(f'accord plan --revise {result.run_id} "Take option 1"'))
+        page.add("To go on with your ruling", Code(f'accord reply {result.run_id} "Take option 1"'))
     return page
 
 

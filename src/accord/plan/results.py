@@ -10,7 +10,9 @@ from accord.plan.replies import Merge, Objection, Plan, Thinker, Verdict
 Exit = Literal[
     "reject fake consensus", "implement", "meta-layer convergence", "abstain/escalate with options"
 ]
-RoundKind = Literal["blind", "convergence", "focused"]
+RoundKind = Literal[
+    "blind", "convergence", "focused", "earlier"
+]  # earlier: taken from the run that is replied to
 
 
 class Position(Model):
@@ -23,6 +25,7 @@ class Position(Model):
     tree: str | None = None  # the hash of the tree that it could read
     objection: Objection | None = None
     downgraded: str = ""  # why the objection is only advice
+    stale: bool = False  # the user's reply bears on it, so the seat must read the new draft
     detail: Json = {}  # the rest of its reply: premises, or its view of each causal chain
 
     @property
@@ -49,12 +52,18 @@ class Deliberation(Model):
     next_iteration_question: str = ""
     rounds: list[Round] = []
     stall: str = ""  # why there is no plan
+    changed: str = ""  # after a reply: what differs from the earlier draft, and why
+
+
+class Conventions(Model):
+    text: str
 
 
 class PlanRequest(Request):
     goal: Goal
     root: str | None = None  # the repository that the seats may read a copy of
     earlier: str = ""  # where a revised goal's last panel had got to
+    positions: list[Position] = []  # in a reply, where that panel's seats stood; they replace the blind round
 
 
 class PlanResult(Deliberation, Result):

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from accord.domain.errors import Refused
-from accord.domain.goal import Goal, Revision
+from accord.domain.goal import Goal
 from accord.domain.results import PlannedCall
 from accord.engine.intake import allowed_kinds, check_text, read_screened
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 from accord.engine.verbs import blocking, verb
 from accord.plan.briefs import Problem, last_word
-from accord.plan.goals import contract, stored_plan, texts_of
+from accord.plan.goals import contract, revised, stored_plan, texts_of
 from accord.plan.options import PlanOptions
 from accord.plan.panel import forecast
 from accord.plan.protocol import protocol
@@ -36,6 +36,7 @@ async def plan_async(given: PlanOptions) -> PlanResult:
             allowed=allowed_kinds(given),
             root=str(root) if root else None,
             earlier=last_word(earlier) if earlier else "",
+            parent=earlier.run_id if earlier else None,
         )
         result = await session.run(KIND, request)
     if result.dry_run and root:
@@ -49,16 +50,13 @@ plan = blocking(plan_async)
 def _revised(earlier: PlanResult, change: str | None) -> Goal:
     if not (change and change.strip() and earlier.goal):
         raise Refused(f'Say what changes: accord plan --revise {earlier.run_id} "Take option 2"')
-    revision = Revision(
-        change=change,
-        authorization_source=f"the user, revising run {earlier.run_id}",
-        invalidated_completed_work=f"the plan of run {earlier.run_id}" if earlier.plan else "none",
-    )
-    return earlier.goal.revised(revision)
+    return revised(earlier.goal, earlier, change)
 
 
 def _forecast(request: PlanRequest, _workers: list[str]) -> list[PlannedCall]:
-    return forecast(Problem(request.goal, request.context, bool(request.root), request.earlier))
+    calls = forecast(Problem(request.goal, request.context, bool(request.root), request.earlier))
+    # A reply needs the judge, then at least one seat.
+    return [calls[-1], calls[-2]] if request.positions else calls
 
 
 KIND = Kind(
@@ -66,10 +64,12 @@ KIND = Kind(
     request=PlanRequest,
     result=PlanResult,
     protocol=protocol,
-    rules=1,
+    rules=2,
     verdict=("exit", "plan", "rounds.exit", "rounds.positions.verdict"),
     root=lambda request: request.root,
-    title=lambda request: request.goal.raw_user_input,
+    title=lambda request: (
+        request.goal.revisions[-1].change if request.parent else request.goal.raw_user_input
+    ),
     forecast=_forecast,
     max_calls=50,
     max_cost=10.0,

@@ -18,7 +18,7 @@ def thinking_exit(positions: Sequence[Position], merge: Merge) -> Exit:
     """The first row that matches."""
     if sorted(position.seat for position in positions) != sorted(THINKERS):
         return "reject fake consensus"
-    verdicts = [position.verdict for position in positions]
+    verdicts = ["revise" if position.stale else position.verdict for position in positions]
     compatible = merge.plans != "incompatible" and verdicts.count("propose") + verdicts.count("revise") >= 2
     if compatible and set(verdicts) == {"propose"} and not unmet(merge):
         return "implement"

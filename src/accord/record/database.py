@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,11 @@ class Database:
         with self._explained(), self._db:
             self._db.execute(f"BEGIN {mode}")
             yield
+
+    def define(self, **functions: Callable[[Any], Any]) -> None:
+        """Make functions of one argument callable from SQL."""
+        for name, function in functions.items():
+            self._db.create_function(name, 1, function)
 
     def close(self) -> None:
         self._db.close()

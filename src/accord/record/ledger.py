@@ -17,12 +17,13 @@ from accord.record.records import Record, parse_event
 from accord.record.seal import Seal
 from accord.record.side import Side
 
-_COLUMNS = "id, kind, title, started, status, calls, cost_usd, owner, parent, project"
+_RULING = "(SELECT title FROM runs AS rulings WHERE rulings.about = runs.id ORDER BY rulings.n DESC LIMIT 1)"
+_COLUMNS = f"id, kind, title, started, status, calls, cost_usd, owner, parent, project, about, {_RULING}"
 _FILTERS = {
     "kind": "kind = ?",
-    "status": "status = ?",
+    "status": "coalesce(status, CASE WHEN is_alive(owner) THEN 'running' ELSE 'interrupted' END) = ?",
     "since": "started >= ?",
-    "search": "instr(lower(title), lower(?))",
+    "search": "instr(casefold(title), ?)",
 }
 
 
@@ -40,6 +41,8 @@ class Entry:
     pid: int | None  # of the process that is running it
     parent: str | None  # the run that it replies to
     project: str | None  # the repository that it was made in
+    about: str | None  # for a ruling, the run that it rules on
+    ruling: str | None  # the latest ruling on it, such as "Approved by NAME"
 
 
 def ledger_path() -> Path:
@@ -49,6 +52,7 @@ def ledger_path() -> Path:
 class Ledger:
     def __init__(self) -> None:
         self._db = Database(ledger_path())
+        self._db.define(casefold=str.casefold, is_alive=is_alive)
         self.side = Side(self._db)
 
     def __enter__(self) -> Self:
@@ -99,14 +103,14 @@ class Ledger:
     def release(self, run_id: str) -> None:
         self._db.query("UPDATE runs SET owner = NULL WHERE id = ?", run_id)
 
-    def find(self, run: str, kind: str | None = None) -> str:
+    def find(self, run: str, kind: str | None = None, *, everywhere: bool = False) -> str:
         """The id that an id, a prefix or `last` stands for.
 
         Inside a repository, `last` is that project's last run; with `kind`, its last of that kind.
         """
         prefix = run.strip().lower()
         if prefix == "last":
-            project = current_project()
+            project = "" if everywhere else current_project()
             rows = self._latest("id", 1, ["about IS NULL"], project, kind=kind)
             if project and not rows:
                 raise Refused(
@@ -197,9 +201,10 @@ def _event(body: str, hash: str) -> Event:
 
 
 def _entry(*row: Any) -> Entry:
-    run_id, kind, title, started, status, calls, cost_usd, owner, parent, project = row
+    run_id, kind, title, started, status, calls, cost_usd, owner, parent, project, about, ruling = row
     if not all(isinstance(text, str) for text in row[:4]):
         raise StorageError(f"The list of runs in the ledger {ledger_path()} is damaged.")
     pid = pid_of(owner) if is_alive(owner) else None
     status = status or ("running" if pid else "interrupted")
-    return Entry(run_id, kind, title, started, status, calls, cost_usd, pid, parent, project)
+    ruling = ruling and str(ruling).partition(": ")[0]
+    return Entry(run_id, kind, title, started, status, calls, cost_usd, pid, parent, project, about, ruling)

@@ -113,7 +113,7 @@ KIND = Kind(
     request=SolveRequest,
     result=Solution,
     protocol=protocol,
-    rules=1,
+    rules=2,
     verdict=(
         "verified",
         "applied",

@@ -34,7 +34,14 @@ WAITING = ("pending", "promised")
 async def scan_async(
     intent: str | None = None, *, space_id: str | None = None, include_all: bool = False, mock: bool = False
 ) -> Scan:
-    """The intents that await an answer, or all of them; or one intent, with everything inside it."""
+    """The intents that await an answer, or all of them; or one intent, with everything inside it.
+
+    Args:
+        intent: The id of one intent to enter. Without it, intents are listed.
+        space_id: The space. By default, the one that was joined last.
+        include_all: List the answered and declined ones too.
+        mock: Use the offline space on this machine.
+    """
     address, panels = current_address(space_id, mock=mock), load_settings(Path.cwd()).panels
     found = Scan(kind="scan", cost_usd=0, **dict(address))
     async with open_space(address) as space:
@@ -48,7 +55,14 @@ async def scan_async(
 async def post_async(
     question: str, *, options: Sequence[str] = (), space_id: str | None = None, mock: bool = False
 ) -> Posted:
-    """Leave a question in a space, for good. No model is called."""
+    """Leave a question in a space, for good. No model is called.
+
+    Args:
+        question: What is to be decided.
+        options: The choices, unless it is plainly yes or no.
+        space_id: The space. By default, the one that was joined last.
+        mock: Use the offline space on this machine.
+    """
     if reason := why_unfit(question, listed(options)):
         raise Refused(f"{reason} Nothing was posted.")
     address, intent = current_address(space_id, mock=mock), f"intent-{uuid.uuid4()}"

@@ -31,7 +31,16 @@ async def join_async(
     new: bool = False,
     mock: bool = False,
 ) -> Joined:
-    """`accept` is shown the terms, before any key or space is made. Joining again keeps the space, unless `new`."""
+    """Enrol with a Spacebase1 station, and get a space there.
+
+    Args:
+        accept: Is shown the station's terms before any key or space is made, and returns whether you accept them.
+        station: Its URL. By default SPACEBASE_URL, else the station joined last, else the public one.
+        claim: The URL of a space that was prepared for you.
+        commons: Work in `commons`, and create no space.
+        new: Create another space. Without it, joining again keeps the one that you have.
+        mock: Use the offline space on this machine.
+    """
     if sum([claim is not None, commons, new]) > 1:
         raise Refused("Give one of --claim, --commons and --new at most.")
     if mock:

@@ -85,7 +85,9 @@ async def resume_live(session: Session, record: Record) -> LiveDecision:
 async def publish_async(run: str = "last", *, confirm: str | None = None) -> LiveDecision:
     """Post what a live run has yet to post, and call no model.
 
-    The posts of a run that read files are held: read `room.preview`, then pass `room.code` as `confirm`.
+    Args:
+        run: An id, a prefix of one, or `last`.
+        confirm: The posts of a run that read files are held. Read `room.preview`, then pass `room.code` here.
     """
     async with Session(RunOptions()) as session:
         decision = await _published(session.ledger.record(run), session.ledger.side, confirm)

@@ -47,7 +47,20 @@ async def watch_async(
     on_event: Listener | None = None,
     on_news: Callable[[str], None] = lambda line: None,
 ) -> Watch:
-    """Runs until a cap is spent, the workers fail or it is cancelled; with `once`, until nothing is pending."""
+    """Answer the intents in a space as they come, until a cap is spent, the workers fail or it is cancelled.
+
+    Args:
+        max_cost: Dollars that all watching of this space may spend, restarts included. One cap is required.
+        max_calls: The same, in calls.
+        workers: Who fills the seats, strongest first. They must have no tools.
+        mock: Consult no model, and use the offline space on this machine.
+        timeout: Seconds that one call may take.
+        space_id: The space. By default, the one that was joined last.
+        interval: Seconds between looks at the space.
+        once: Stop when nothing is pending.
+        on_event: Called with each event once it is stored.
+        on_news: Called with a line for each intent handled, and for each outage.
+    """
     if max_cost is None and max_calls is None:
         raise Refused(
             "Strangers decide how much a watch has to do, so it needs a cap: --max-cost or --max-calls."

@@ -1,4 +1,4 @@
-"""accord reply, log, show, resume, export, verify, sign and delete"""
+"""accord reply, show, resume, export, verify, sign and delete"""
 
 import json
 import sys
@@ -13,32 +13,14 @@ from accord.cli.commands.space import Mock, SpaceId, offer_held_posts
 from accord.cli.options import grouped
 from accord.cli.shared import AsJson, Output, ReviewOutput, RunName
 from accord.domain.errors import Refused
-from accord.reports.text import dollars, one_line, plain, shortened
+from accord.reports.text import plain
 
 
 def register(app: Typer) -> None:
     app.command()(grouped(reply))
     app.command()(grouped(resume, without=("profile", "allow", "dry_run")))
-    for command in (log, show, export, verify, sign, delete):
+    for command in (show, export, verify, sign, delete):
         app.command()(grouped(command))
-
-
-def log(
-    limit: Annotated[int, Option("-n", "--limit", min=1, help="How many runs.")] = 20,
-    as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
-) -> None:
-    """List the latest runs."""
-    entries = accord.log(limit)
-    if as_json:
-        print(json.dumps([vars(entry) for entry in entries], indent=2))
-        return
-    if not entries:
-        print("No runs yet.", file=sys.stderr)
-    for entry in entries:
-        when = f"{entry.started[:10]} {entry.started[11:16]}Z"
-        spent = f"{entry.calls:>3} calls {dollars(entry.cost_usd):>8}" if entry.calls is not None else ""
-        title = one_line(shortened(entry.title, 60))
-        print(f"{entry.run_id}  {when}  {entry.kind:<7} {entry.status:<11} {spent:<18}  {title}")
 
 
 def show(
