@@ -28,7 +28,7 @@ def delete(run: str) -> str:
     Args:
         run: An id, a prefix of one, or `last`.
     """
-    from accord.solve.project import forget_snapshot
+    from accord.solve.snapshots import forget_snapshot
 
     with Ledger() as ledger:
         run_id = ledger.find(run)

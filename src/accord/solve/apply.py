@@ -11,6 +11,7 @@ from accord.process.environment import refuse_if_nested
 from accord.process.scratch import reap_orphans
 from accord.record.ledger import record_of
 from accord.record.rulings import rule_on
+from accord.reports.stored import StoredResult
 from accord.reports.text import some
 from accord.solve.endings import applied
 from accord.solve.results import Solution
@@ -55,6 +56,8 @@ apply = blocking(apply_async)
 def kept(run: str) -> Solution:
     """The result of a run that has a patch."""
     result = show(run)
+    if isinstance(result, StoredResult) and result.kind == "solve":
+        result = Solution.model_validate(result.to_json())
     if not isinstance(result, Solution):
         raise Refused(
             f"Run {result.run_id} is a {result.kind}, so it has no patch. `accord log` lists the runs."

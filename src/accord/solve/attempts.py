@@ -37,12 +37,13 @@ class _Taken(Model):
 @contextmanager
 def open_attempts(run: Run, request: SolveRequest, result: Solution) -> Iterator["Attempts"]:
     """The copy goes however the run ends. The snapshot stays if it stops early, for `resume`."""
-    project, finished = Project(run.id, Path(request.root), request.check), False
+    project = Project(request.snapshot or run.id, Path(request.root), request.check, request.grants)
+    finished = False
     try:
         yield Attempts(run, request, result, project)
         finished = True
     finally:
-        project.close(keep_snapshot=not finished)
+        project.close(keep_snapshot=bool(request.snapshot) or not finished)
 
 
 class Attempts:
@@ -60,7 +61,8 @@ class Attempts:
         """Take the snapshot and run the baseline. Returns why no patch could be checked, if that is so."""
 
         def take() -> _Taken:
-            self._project.take_snapshot()
+            if not self._request.snapshot:
+                self._project.take_snapshot()
             return _Taken(tree=self._project.snapshot.tree)
 
         self._result.tree = (await self._run.step("snapshot", _Taken, partial(asyncio.to_thread, take))).tree

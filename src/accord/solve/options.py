@@ -3,12 +3,12 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from accord.domain.options import Files, Option, Stdin, Workspace
+from accord.domain.options import Files, Option, SandboxOptions, Stdin, Workspace
 from accord.plan.options import GoalOptions
 
 
 @dataclass(frozen=True)
-class SolveOptions(GoalOptions):
+class SolveOptions(GoalOptions, SandboxOptions):
     task: Annotated[str | None, Option("What is to be changed.", mcp="optional")] = None
     _: KW_ONLY
     check: Annotated[

@@ -1,74 +1,54 @@
-"""Snapshots the project, and makes private copies of it for one run.
-
-The snapshot outlives the process, so that a run resumes from the tree as it was, whatever has happened since.
-"""
+"""A snapshot of the project, and the private copy in which one run edits and checks it."""
 
 import asyncio
 import contextlib
-import json
-import os
-import time
+import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
-from accord.checks.baselines import baseline_file, recall, remember
 from accord.checks.following import harness_of
 from accord.checks.workspace import CheckWorkspace
-from accord.config.home import data_dir
 from accord.config.private import write_private
 from accord.domain.checks import Check, CheckRun
-from accord.domain.errors import Paused
+from accord.domain.grants import Grants
 from accord.domain.patches import Inspection
 from accord.git.edits import edits_in
 from accord.git.overlay import edited
 from accord.git.patches import patch_between
-from accord.git.snapshots import Snapshot, snapshot_tree
+from accord.git.snapshots import Snapshot
 from accord.git.store import Store
-from accord.process.git import GitError, git
-from accord.process.scratch import discard, own_folder
+from accord.process.git import GitError
+from accord.solve.snapshots import alone_in, forget_snapshot, store_named, stored_snapshot, take_snapshot
 from accord.solve.verdict.inspection import Changed, inspect
 from accord.solve.verdict.tampering import tripwire_for
 
-KEPT_DAYS = 30
 MAX_READ_BYTES = 2 * 1024 * 1024
 
 
 class Project:
     """Building one touches nothing, so a replay can have one."""
 
-    def __init__(self, run_id: str, root: Path, check: Check | None) -> None:
+    def __init__(self, name: str, root: Path, check: Check | None, grants: Grants | None = None) -> None:
         self.root, self.check = root, check
-        self._run_id = run_id
+        self._name, self._grants = name, grants
         self._trees: dict[str, str] = {}
 
     @cached_property
     def store(self) -> Store:
-        return Store(_snapshots() / self._run_id)
+        return store_named(self._name)
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        try:
-            return Snapshot(**json.loads((self.store.folder / "snapshot.json").read_bytes()))
-        except (OSError, ValueError):
-            raise Paused(
-                f"This run's snapshot is gone (one is kept for {KEPT_DAYS} days). Start a new run."
-            ) from None
+        return stored_snapshot(self._name)
 
     @cached_property
     def workspace(self) -> CheckWorkspace:
-        return CheckWorkspace(
-            self.store, self.root, self.snapshot, will_install=bool(self.check and self.check.setup)
-        )
+        will_install = bool(self.check and self.check.setup)
+        return CheckWorkspace(self.store, self.root, self.snapshot, self._grants, will_install=will_install)
 
     def take_snapshot(self) -> None:
-        _forget_old_snapshots()
-        forget_snapshot(self._run_id)
-        Store.create(self.store.folder)
-        self.snapshot = snapshot_tree(self.store, self.root)
-        (self.store.folder / "info/exclude").write_bytes(_own_ignores(self.root))
-        write_private(self.store.folder / "snapshot.json", json.dumps(asdict(self.snapshot)).encode())
+        self.snapshot = take_snapshot(self._name, self.root)
 
     def tree_of(self, patch: str) -> str:
         if patch not in self._trees:
@@ -92,11 +72,17 @@ class Project:
         return patch
 
     async def baseline(self, check: Check) -> CheckRun:
-        fingerprint = await asyncio.to_thread(lambda: self.workspace.environment.fingerprint())
-        file = baseline_file(self.snapshot.tree, check, fingerprint)
-        if not (run := recall(file)):
-            remember(file, run := await self.workspace.check(self.snapshot.tree, check))
-        return run
+        """Runs that share the snapshot wait for one run of each check."""
+        key = hashlib.sha256(check.model_dump_json().encode()).hexdigest()
+        folder = self.store.folder / "baselines" / f"{self.snapshot.tree}-{key}"
+        folder.mkdir(parents=True, exist_ok=True)
+        async with alone_in(folder):
+            with contextlib.suppress(OSError, ValueError):
+                return CheckRun.model_validate_json((folder / "run.json").read_bytes())
+            run = await self.workspace.baseline(check)
+            if not (run.obstacle or run.trouble):  # the user is about to mend these
+                write_private(folder / "run.json", run.model_dump_json().encode())
+            return run
 
     async def run(
         self, check: Check, patch: str, limit: float, only: Sequence[str] = (), trip: str = ""
@@ -113,7 +99,7 @@ class Project:
         if "workspace" in vars(self):
             self.workspace.close()
         if not keep_snapshot:
-            forget_snapshot(self._run_id)
+            forget_snapshot(self._name)
 
     def _tripped(self, patch: str, script: str) -> str:
         text = f"{self.read(script, patch)}\n{tripwire_for(script)}\n"
@@ -126,29 +112,3 @@ class Project:
                 data = self.store.git("cat-file", "blob", name)
                 return None if b"\0" in data else data.decode(errors="replace")
         return None
-
-
-def forget_snapshot(run_id: str) -> None:
-    if run_id.isalnum() and (folder := _snapshots() / run_id).exists():
-        own_folder()  # `discard` needs the scratch folder to exist
-        discard(folder)
-
-
-def _forget_old_snapshots() -> None:
-    for folder in _snapshots().glob("*"):
-        with contextlib.suppress(OSError):
-            if time.time() - folder.stat().st_mtime > KEPT_DAYS * 86400:
-                forget_snapshot(folder.name)
-
-
-def _snapshots() -> Path:
-    return data_dir().resolve() / "snapshots"
-
-
-def _own_ignores(root: Path) -> bytes:
-    """The patterns that the user keeps outside the tree, so that an editor's droppings stay out of a patch."""
-    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "git/ignore"
-    found = git(root, "config", "--type=path", f"--default={usual}", "core.excludesFile")
-    found += git(root, "rev-parse", "--git-path", "info/exclude", ok=(0, 128))
-    files = [root / os.fsdecode(name) for name in found.splitlines()]
-    return b"\n".join(file.read_bytes() for file in files if file.is_file())

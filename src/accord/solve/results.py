@@ -40,6 +40,7 @@ class Try(Model):
 class SolveRequest(Request):
     goal: Goal
     root: str = ""  # the top of the user's working tree
+    snapshot: str = ""  # the name of one that several runs share; otherwise the run takes its own
     folder: str = ""  # where the user started, from there
     check: Check | None = None
     check_origin: str = ""  # where the check came from, if not from the user's flag

@@ -24,6 +24,30 @@ from accord.solve.verdict.ladder import worker_order
 @verb(SolveOptions)
 async def solve_async(given: SolveOptions) -> Solution:
     """Have a worker change a copy of the repository, and apply the patch that Accord saw pass."""
+    request, workers = _asked(given)
+    start = Start.at(given.workspace or Path(request.root, request.folder))
+    async with Session(given, start.folder) as session:
+        if workers and not (given.workers or given.mock):
+            session.specs = workers
+        await _complete(request, session, given, start)
+        result = await session.run(KIND, request)
+    if result.dry_run:
+        _foretell(request, result)
+    return result
+
+
+solve = blocking(solve_async)
+
+
+async def prepare(session: Session, given: SolveOptions, start: Start) -> SolveRequest:
+    """The request for a task, screened and seated. Nothing runs until `session.run(KIND, request)`."""
+    request, _ = _asked(given)
+    await _complete(request, session, given, start)
+    return request
+
+
+def _asked(given: SolveOptions) -> tuple[SolveRequest, list[str]]:
+    """The goal and the switches, and the workers of the run that it goes on from, if any."""
     if given.escalate and given.full:
         raise Refused("--full starts with the panel, so it cannot be combined with --escalate.")
     if given.pass_budget is not None and not (
@@ -54,23 +78,16 @@ async def solve_async(given: SolveOptions) -> Solution:
     request.escalate, request.full = given.escalate, given.full
     request.thrifty, request.apply = given.thrifty or request.thrifty, given.apply and request.apply
     request.pass_budget = usual_budget(request) if given.pass_budget is None else given.pass_budget
-    start = Start.at(given.workspace or Path(request.root, request.folder))
-    async with Session(given, start.folder) as session:
-        if workers and not (given.workers or given.mock):
-            session.specs = workers
-        start.place(
-            request, session.settings, given.check, given.setup, given.check_timeout, allowed_kinds(given)
-        )
-        request.files += [name for name in start.within(given.files) if name not in request.files]
-        _screen(request, given.files, given.stdin)
-        await _seat(session, request)
-        result = await session.run(KIND, request)
-    if result.dry_run:
-        _foretell(request, result)
-    return result
+    return request, workers
 
 
-solve = blocking(solve_async)
+async def _complete(request: SolveRequest, session: Session, given: SolveOptions, start: Start) -> None:
+    start.place(
+        request, session.settings, given.check, given.setup, given.check_timeout, allowed_kinds(given)
+    )
+    request.files += [name for name in start.within(given.files) if name not in request.files]
+    _screen(request, given.files, given.stdin)
+    await _seat(session, request)
 
 
 def _screen(request: SolveRequest, files: Sequence[PathLike] | None, stdin: bytes | str | None) -> None:
