@@ -11,6 +11,11 @@ from accord.domain.panel import Panel
 
 # Chinese, Japanese and Thai put no spaces between words, so each of their characters stands alone.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+(?:&\w+|[+#]+)?")
+MONEY = "$"  # the keyword that stands for any amount of money
+_AMOUNT = re.compile(
+    r"(?i)(?:[$€£¥₹]|\b(?:usd|eur|gbp|chf)) ?\d"
+    r"|\d ?(?:[km]|million|billion)? ?(?:[$€£]|(?:usd|eur|gbp|chf|dollars|euros?)\b)"
+)
 
 
 def route(question: str, panels: Mapping[str, Panel], name: str | None = None) -> Panel:
@@ -20,7 +25,9 @@ def route(question: str, panels: Mapping[str, Panel], name: str | None = None) -
             raise Refused(f"There is no panel {name[:40]!r}. Choose from: {', '.join(sorted(panels))}.")
         return panels[name.lower()]
     words = _words(question)
-    scores = {title: _score(words, panel) for title, panel in panels.items()}
+    # An amount is a weaker sign than a word: "Should we acquire them for $5M?" is about an acquisition.
+    amount = 0.5 * bool(_AMOUNT.search(question))
+    scores = {name: _score(words, each) + amount * (MONEY in each.keywords) for name, each in panels.items()}
     best = max(scores, key=scores.__getitem__)
     return panels[best if scores[best] else GENERAL]
 
