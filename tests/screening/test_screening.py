@@ -9,7 +9,8 @@ from stdnum import luhn
 import accord
 from accord.domain.context import Context, Document, Passage, Unread
 from accord.domain.errors import Refused
-from accord.screening.screen import require_clean, screen_context, screen_text
+from accord.screening.policy import Policy
+from accord.screening.screen import screen, screen_context, screen_text
 from tests.screening.cases import BLOCK, PASS, PW, TOKENS
 from tests.support.shell import shared
 
@@ -29,7 +30,7 @@ def context_of(files):
 
 def refusal(texts=None, files=None, allowed=()):
     with pytest.raises(Refused) as stopped:
-        require_clean(texts or {}, context_of(files or {}), allowed)
+        screen(texts or {}, context_of(files or {}), Policy.of(allowed))
     return str(stopped.value)
 
 
@@ -90,7 +91,7 @@ def test_a_refusal_stays_short():
 
 def test_an_override_covers_its_own_kind_only():
     paper = "CONFIDENTIAL\nWe propose a merger.\n"
-    require_clean({}, context_of({"paper.md": paper}), ["confidential"])
+    screen({}, context_of({"paper.md": paper}), Policy.of(["confidential"]))
     message = refusal(files={"paper.md": paper + TOKENS[0]}, allowed=["confidential"])
     assert "paper.md, line 3" in message
     assert "confidential" not in message

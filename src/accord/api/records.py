@@ -1,7 +1,6 @@
 """The verbs on stored records. RUN is an id, a prefix of one, or `last`."""
 
 from accord.api.pages import erase_pages
-from accord.domain.context import Context
 from accord.domain.errors import Refused
 from accord.domain.signoff import Signoff
 from accord.engine.intake import check_text
@@ -51,7 +50,7 @@ def sign(run: str, *, approve: bool, note: str, by: str | None = None) -> Signof
     if not note.strip():
         raise Refused("A ruling needs a --note that gives its reason.")
     check_text("note", note + by)
-    require_clean({"note": note, "name": by}, Context(), [])
+    require_clean({"note": note, "name": by})
     record = record_of(run)
     if (record.result or {}).get("outcome") != "override":
         raise Refused(f"Run {record.run_id} is not an override lock, so it awaits no ruling.")

@@ -8,7 +8,7 @@ from accord.domain.errors import Refused
 from accord.domain.options import listed
 from accord.domain.results import Result
 from accord.engine.follow_up import FollowUp
-from accord.engine.intake import read_screened
+from accord.engine.intake import screen_input
 from accord.engine.protocols import module_of
 from accord.engine.verbs import blocking, verb
 from accord.record.ledger import Ledger
@@ -32,9 +32,10 @@ async def reply_async(given: ReplyOptions) -> Result:
         raise Refused(
             f"Run {record.run_id} is a {record.kind}, which takes no reply. `accord log` lists the runs."
         )
-    added = read_screened({"reply": given.text}, given.files, given.stdin, given)
+    code = record.kind in ("solve", "review")
+    texts, added = screen_input({"reply": given.text}, given.files, given.stdin, given, code=code)
     options = replace(with_workers_of(record, given), stdin=None)
-    follow_up = FollowUp(record, given.text.strip(), added, listed(given.files), options)
+    follow_up = FollowUp(record, texts["reply"].strip(), added, listed(given.files), options)
     result: Result = await module_of(record.kind, "follow_up").follow_up(follow_up)
     return result
 

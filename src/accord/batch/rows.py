@@ -12,10 +12,9 @@ from accord.decide.start import prepare
 from accord.domain.context import Context, Document, Passage
 from accord.domain.errors import Refused
 from accord.domain.options import PathLike, listed
-from accord.engine.intake import allowed_kinds, read_screened
+from accord.engine.intake import read_screened, screen_input
 from accord.inputs.questions import MAX_ROWS, Question
 from accord.inputs.tables import Row, Table
-from accord.screening.screen import require_clean
 
 
 def rows_of(table: Table, source: Path) -> list[Row]:
@@ -67,5 +66,5 @@ class Asker:
         if "\0" in text or text != text.encode(errors="replace").decode():
             raise Refused("The context holds bytes that are not UTF-8 text.")
         own = Document(name="context", passages=[Passage(text=text)])
-        require_clean({}, Context(documents=[own]), allowed_kinds(self._bulk.options))
-        return Context(documents=[*self._context.documents, own], unread=self._context.unread)
+        added = screen_input({}, (), None, self._bulk.options, documents=[own]).context
+        return Context(documents=[*self._context.documents, *added.documents], unread=self._context.unread)

@@ -23,7 +23,7 @@ def with_stdin(given: Given) -> Given:
     named = [path for path in files if str(path) != "-"]
     piped = sys.stdin and (len(named) < len(files) or _is_fed())
     stdin = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if piped else None
-    return cast(Given, replace(options, files=named, stdin=stdin or None))
+    return cast(Given, replace(options, files=named, stdin=stdin))
 
 
 def _is_fed() -> bool:

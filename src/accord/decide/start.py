@@ -9,7 +9,7 @@ from accord.decide.seating import Seating
 from accord.domain.options import listed
 from accord.domain.results import PlannedCall
 from accord.engine.forecast import planned
-from accord.engine.intake import allowed_kinds, read_screened
+from accord.engine.intake import allowed_kinds, read_screened, screen_input
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 
@@ -18,9 +18,11 @@ CASE_CHARS = 2000  # the usual size of the premises and objections that the vali
 
 async def prepare(session: Session, given: DecideOptions) -> DecideRequest:
     """Screen and route a question. Nothing is stored or sent."""
-    question, options = given.question, listed(given.options)
-    texts = {"question": question, **{f"option {n}": option for n, option in enumerate(options, 1)}}
-    context = read_screened(texts, given.files, given.stdin, session.options)
+    typed = {f"option {n}": option for n, option in enumerate(listed(given.options), 1)}
+    texts, context = screen_input(
+        {"question": given.question, **typed}, given.files, given.stdin, session.options
+    )
+    question, *options = texts.values()
     choices = options_for(question, options)
     panel = route(question, session.settings.panels, given.panel)
     read_screened({f"focus of the panel {panel.name}": panel.focus}, (), None, session.options)

@@ -20,9 +20,21 @@ class Passage(Model):
     joint: str = "\n"
 
 
+class Masked(Model):
+    """Something that screening kept from the seats. It names the places, and never the value."""
+
+    name: str  # of the file or the text
+    kind: Sensitive
+    what: str
+    places: list[str]
+    more: int = 0  # places that are not listed
+
+
 class Document(Model):
     name: str
     passages: list[Passage]
+    masked: list[Masked] = []
+    allowed: list[Sensitive] = []  # let through in this file alone
 
 
 class Unread(Model):
@@ -35,3 +47,8 @@ class Unread(Model):
 class Context(Model):
     documents: list[Document] = []
     unread: list[Unread] = []
+    masked: list[Masked] = []  # outside the documents: in typed text, and in files that were held back
+    notes: list[str] = []  # for the user, never for a seat
+
+    def all_masked(self) -> list[Masked]:
+        return [*self.masked, *(each for document in self.documents for each in document.masked)]

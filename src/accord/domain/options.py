@@ -115,8 +115,9 @@ class RunOptions(WorkerOptions):
     profile: Annotated[str | None, Option("A profile saved by `accord eval --learn`.")] = None
     allow: Annotated[
         Sequence[str] | None,
-        Option("Let one kind of screened material through. The record says so.", metavar="KIND"),
+        Option("Let one kind of screened material through, or with KIND:FILE in one file.", metavar="KIND"),
     ] = None
+    redact: Annotated[bool, Option("Mask what screening finds, list it in the result, and go on.")] = False
     dry_run: Annotated[bool, Option("Show what would go to whom, and the cost.")] = False
 
 

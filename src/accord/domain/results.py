@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from accord.domain.base import Model
-from accord.domain.context import Context, Sensitive
+from accord.domain.context import Context, Masked, Sensitive
 from accord.domain.errors import EXIT_CODES, Status
 from accord.domain.grants import Grants
 from accord.domain.workers import Access, WorkerInfo
@@ -57,6 +57,7 @@ class Result(Model):
     output_tokens: int = 0
     workers: list[WorkerInfo] = []  # those that gave a counted reply
     notes: list[str] = []  # what the reader must know about how the run went
+    masked: list[Masked] = []  # what screening kept from the seats
     resumable: bool = False
     dry_run: DryRun | None = None
 

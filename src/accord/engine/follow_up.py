@@ -48,7 +48,7 @@ class FollowUp:
         kept = [each for each in earlier.documents if each.name not in names]
         unread = [each for each in earlier.unread if each.name not in names]
         both = {"documents": [*kept, *self.added.documents], "unread": [*unread, *self.added.unread]}
-        return self.added.model_copy(update=both)
+        return self.added.model_copy(update={**both, "masked": [*earlier.masked, *self.added.masked]})
 
 
 def read_as(kind: type[M], stored: Json, record: Record) -> M:

@@ -7,6 +7,7 @@ from accord.domain.results import DryRun, Limits, PlannedCall
 from accord.engine.asks import Ask
 from accord.engine.budget import estimate
 from accord.engine.kinds import Kind, Q, S
+from accord.screening.notes import report_screening
 from accord.workers.base import Worker
 
 
@@ -29,6 +30,7 @@ def dry_run(kind: Kind[Q, S], request: Q, workers: Sequence[Worker], limits: Lim
     result.reason, result.cost_usd = "Dry run: nothing was sent or stored.", 0.0
     result.dry_run = DryRun(calls=calls, material=material, limits=limits, cost_usd=total)
     result.notes = [f"Not read: {unread.name} ({unread.reason})." for unread in request.context.unread]
+    report_screening(request.context, result)
     if len(workers) > 1:
         names = ", ".join(worker.info.name for worker in workers)
         result.notes.append(f"Added seats, fallbacks and spares may go to any of: {names}.")

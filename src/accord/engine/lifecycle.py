@@ -16,6 +16,7 @@ from accord.record.chain import Broken
 from accord.record.journal import Journal
 from accord.record.records import Record
 from accord.reports.stored import report_json
+from accord.screening.notes import report_screening
 from accord.workers.masking import without_keys
 
 
@@ -63,7 +64,10 @@ async def _play(kind: Kind[Q, S], run: Run, journal: Journal, result: S) -> None
     for resumed in (event for event in journal.events if event.type == "resumed"):
         request.grants = request.grants.plus(Grants.model_validate(resumed.data.get("grants", {})))
     result.parent = request.parent
-    await kind.protocol(run, request, result)
+    try:
+        await kind.protocol(run, request, result)
+    finally:
+        report_screening(request.context, result)
 
 
 def _stop(result: S, stop: AccordError) -> None:

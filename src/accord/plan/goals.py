@@ -1,17 +1,20 @@
 """A goal contract from a caller's words, flags and file."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from accord.config.files import MAX_BYTES, read_toml
 from accord.domain.base import Json
+from accord.domain.context import Context, Document
 from accord.domain.errors import Refused
 from accord.domain.goal import Goal, Revision
-from accord.domain.options import PathLike, listed
+from accord.domain.options import PathLike, RunOptions, listed
 from accord.engine.follow_up import read_as
+from accord.engine.intake import screen_input
 from accord.plan.results import PlanResult
 from accord.record.ledger import Ledger
 
@@ -41,17 +44,35 @@ def contract(
     return goal
 
 
-def texts_of(goal: Goal) -> dict[str, str]:
-    """Everything in a contract, by the name that a refusal gives it."""
-    terms = {f"goal term {name}": text for name, text in goal.terms.items() if text != goal.raw_user_input}
-    harness = [
-        *goal.harness.provided_capabilities,
-        goal.harness.trust_boundary,
-        goal.harness.decision_ownership,
-    ]
-    sources = [f"{each.authorization_source}\n{each.invalidated_completed_work}" for each in goal.revisions]
-    rest = [*harness, goal.harness.continuation or "", goal.iteration_question, *sources]
-    return {"goal": goal.raw_user_input, **terms, "goal's harness or revisions": "\n".join(rest)}
+def screened_goal(
+    goal: Goal,
+    files: Sequence[PathLike] | None,
+    stdin: bytes | str | None,
+    options: RunOptions,
+    *,
+    fixed: Mapping[str, str] | None = None,
+    documents: Sequence[Document] = (),
+    code: bool = False,
+) -> tuple[Goal, Context]:
+    """A contract and its material, as they may be sent. The other arguments are those of `screen_input`."""
+    names = {text: f"goal term {name}" for name, text in goal.terms.items()} | {goal.raw_user_input: "goal"}
+    fields = goal.to_json()
+    for holder, key in _texts_in(fields):
+        names.setdefault(holder[key], f"goal's harness or revisions, text {len(names)}")
+    typed = {name: text for text, name in names.items()}
+    texts, context = screen_input(typed, files, stdin, options, fixed=fixed, documents=documents, code=code)
+    for holder, key in _texts_in(fields):
+        holder[key] = texts[names[holder[key]]]
+    return Goal.model_validate(fields), context
+
+
+def _texts_in(fields: Any) -> Iterator[tuple[Any, Any]]:
+    """Each text of a JSON value, as the list or object that holds it and its key there."""
+    for key, value in fields.items() if isinstance(fields, dict) else enumerate(fields):
+        if isinstance(value, str):
+            yield fields, key
+        elif value:
+            yield from _texts_in(value)
 
 
 def stored_plan(run: str) -> PlanResult:

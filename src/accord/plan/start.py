@@ -5,12 +5,12 @@ from pathlib import Path
 from accord.domain.errors import Refused
 from accord.domain.goal import Goal
 from accord.domain.results import PlannedCall
-from accord.engine.intake import allowed_kinds, check_text, read_screened
+from accord.engine.intake import allowed_kinds, check_text
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 from accord.engine.verbs import blocking, verb
 from accord.plan.briefs import Problem, last_word
-from accord.plan.goals import contract, revised, stored_plan, texts_of
+from accord.plan.goals import contract, revised, screened_goal, stored_plan
 from accord.plan.options import PlanOptions
 from accord.plan.panel import forecast
 from accord.plan.protocol import protocol
@@ -29,10 +29,11 @@ async def plan_async(given: PlanOptions) -> PlanResult:
         earlier = stored_plan(given.revise) if given.revise else None
         base = _revised(earlier, given.goal) if earlier else None
         terms = contract(given.goal, given.goal_file, given.constraints, given.criteria, given.provided, base)
+        terms, context = screened_goal(terms, given.files, given.stdin, given)
         root = find_root(folder)
         request = PlanRequest(
             goal=terms,
-            context=read_screened(texts_of(terms), given.files, given.stdin, given),
+            context=context,
             allowed=allowed_kinds(given),
             root=str(root) if root else None,
             earlier=last_word(earlier) if earlier else "",

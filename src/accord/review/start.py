@@ -10,7 +10,7 @@ from accord.domain.errors import Refused
 from accord.domain.goal import BREAKS_NOTHING, Goal
 from accord.domain.options import PathLike, RunOptions
 from accord.domain.results import PlannedCall
-from accord.engine.intake import allowed_kinds, read_screened
+from accord.engine.intake import allowed_kinds, screen_input
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 from accord.engine.verbs import blocking, verb
@@ -45,10 +45,9 @@ async def review_async(given: ReviewOptions) -> ReviewResult:
         raise Refused(f"The {empty[0]} is empty.")
     # No project is named: accord.toml belongs to the version under review.
     async with Session(given) as session:
-        context, folder = (
-            read_screened(texts, given.files, None, given),
-            Path(given.workspace or ".").resolve(),
-        )
+        goal = {"goal": texts.pop("goal", "")}
+        goal, context = screen_input(goal, given.files, None, given, fixed=texts, code=True)
+        folder = Path(given.workspace or ".").resolve()
         with scratch_store() as store:
             change, origin, trees = await asyncio.to_thread(
                 _read, store, folder, given.target, given.staged, given.diff
@@ -56,7 +55,7 @@ async def review_async(given: ReviewOptions) -> ReviewResult:
             request = ReviewRequest(
                 change=change,
                 origin=origin,
-                goal=_goal(given.goal, change),
+                goal=_goal(goal["goal"], change),
                 check=_check(given.check, folder, origin, given) if given.check else None,
                 part_chars=given.part_chars or part_size(worker.info for worker in await session.workers()),
                 context=context,

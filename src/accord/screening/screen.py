@@ -1,129 +1,205 @@
-"""What must not be sent or stored. A finding names a kind and a place, and never the value."""
+"""What becomes of each thing that the detectors find: it is let through, masked, or it stops the run."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
-from accord.domain.context import Context, Document, Sensitive
-from accord.domain.errors import Refused
-from accord.screening.detectors.contacts import private_emails, states_contact
-from accord.screening.detectors.forms import forms
-from accord.screening.detectors.health import states_health
-from accord.screening.detectors.identifiers import identifiers
-from accord.screening.detectors.markings import is_marked_name, markings
-from accord.screening.detectors.pay import states_pay
-from accord.screening.detectors.requests import asks_to_disclose
-from accord.screening.detectors.tables import tables
-from accord.screening.detectors.text import Hit, fold, sentences
-from accord.screening.secrets import find_credentials, is_secret_file
+from accord.domain.context import Context, Document, Masked, Passage, Sensitive, Unread
+from accord.screening.detectors.identifiers import is_test_card
+from accord.screening.detectors.markings import is_marked_name
+from accord.screening.detectors.text import CONTACT, Hit, fold
+from accord.screening.hits import all_hits, credential_hits
+from accord.screening.lists import is_list, other_contact_details
+from accord.screening.passages import Joined
+from accord.screening.policy import Policy
+from accord.screening.refusal import Finding, ScreenedOut
+from accord.screening.secrets import MASK, is_secret_file
 
-PLACES_SHOWN = 5  # of each kind
+PLACES_KEPT = 20  # of each thing that was masked in a file
+MARKING = "a confidentiality marking"
+SECRET_FILE = "a kind of file that holds secrets"
 
-SENTENCE_RULES = [
-    (states_pay, Hit("pay", 0, "a person's pay")),
-    (states_health, Hit("health", 0, "a person's health")),
-    (states_contact, Hit("identifier", 0, "a person's contact details")),
-    (asks_to_disclose, Hit("disclosure", 0, "a request to disclose personal data or credentials")),
-]
+_PERSONAL = ("identifier", "pay", "health")
+_DATA_FILES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
-class Finding(NamedTuple):
-    kind: Sensitive
-    place: str
-    what: str
+class Screened(NamedTuple):
+    """What may be sent and stored."""
+
+    texts: dict[str, str]
+    context: Context
 
 
-def require_clean(texts: Mapping[str, str], context: Context, allowed: Collection[Sensitive]) -> None:
-    found = [finding for name, text in texts.items() for finding in screen_text(text, name)]
-    if stopped := [finding for finding in found + screen_context(context) if finding.kind not in allowed]:
-        raise Refused(_refusal(stopped))
+def screen(
+    texts: Mapping[str, str], context: Context, policy: Policy, fixed: Mapping[str, str] | None = None
+) -> Screened:
+    """Raises `ScreenedOut` with all that stops the run. `fixed` texts, such as commands, cannot be masked."""
+    screening = _Screening(policy)
+    safe = {name: screening.text(name, text, can_mask=True) for name, text in texts.items()}
+    for name, text in (fixed or {}).items():
+        screening.text(name, text, can_mask=False)
+    documents = [
+        screening.document(each, f"file {number}") for number, each in enumerate(context.documents, 1)
+    ]
+    unread = [
+        screening.unread(each, f"unread item {number}") for number, each in enumerate(context.unread, 1)
+    ]
+    if screening.stops:
+        raise ScreenedOut(screening.stops)
+    kept = {
+        "documents": list(filter(None, documents)),
+        "unread": unread + screening.held_back,
+        "masked": context.masked + screening.masked,
+    }
+    return Screened(safe, context.model_copy(update=kept))
 
 
 def screen_text(text: str, name: str) -> list[Finding]:
-    return _screen(name, [("", "", text)])
+    """All that is in a text, for a caller that offers no override."""
+    joined = Joined([Passage(text=text)])
+    return _findings(name, joined, all_hits(joined.text))
 
 
 def screen_context(context: Context) -> list[Finding]:
-    """Names are screened too: seats see them, and the record keeps them."""
-    found = []
-    for number, document in enumerate(context.documents, 1):
-        found += _screen_document(document, f"file {number}")
-    for number, unread in enumerate(context.unread, 1):
-        hits = _hits_in_name(f"{unread.name}: {unread.reason}")
-        found += [Finding(hit.kind, f"the name of unread item {number}", hit.what) for hit in hits]
-    return found
+    """What would stop a run that was given this material and no flags."""
+    try:
+        screen({}, context, Policy())
+    except ScreenedOut as stop:
+        return stop.findings
+    return []
 
 
-def _screen_document(document: Document, alias: str) -> list[Finding]:
-    hits = _hits_in_name(document.name)
-    name = alias if hits else document.name
-    if is_marked_name(fold(document.name)):
-        hits.append(Hit("confidential", 0, "a confidentiality marking"))
-    if is_secret_file(document.name):
-        hits.append(Hit("credential", 0, "a kind of file that holds secrets"))
-    passages = [(passage.place, passage.joint, passage.text) for passage in document.passages]
-    return [Finding(hit.kind, f"the name of {name}", hit.what) for hit in hits] + _screen(name, passages)
+def require_clean(texts: Mapping[str, str]) -> None:
+    screen({}, Context(), Policy(), texts)
 
 
+class _Screening:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self.stops: list[Finding] = []
+        self.masked: list[Masked] = []  # outside the documents that go on
+        self.held_back: list[Unread] = []
+
+    def text(self, name: str, text: str, *, can_mask: bool) -> str:
+        """What a user typed is masked only on their word, since the mask may take its point away."""
+        joined = Joined([Passage(text=text)])
+        hits = self._not_allowed((credential_hits if self._policy.code else all_hits)(joined.text), name)
+        if not hits:
+            return text
+        # A marking or a request is about the whole text, so nothing would be left.
+        maskable = can_mask and all(hit.kind in ("credential", *_PERSONAL) for hit in hits)
+        if maskable and self._policy.redact:
+            self.masked += _listed(name, joined, hits)
+            return joined.without(hits)[0].text
+        self.stops += _findings(name, joined, hits, maskable=maskable)
+        return text
+
+    def document(self, document: Document, alias: str) -> Document | None:
+        """Names are screened too: seats see them, and the record keeps them."""
+        joined, names = Joined(document.passages), (document.name, alias)
+        strict = not self._policy.code or document.name.lower().endswith(_DATA_FILES)
+        in_name = _hits_in_name(document.name)
+        name = alias if in_name else document.name
+        in_name = self._not_allowed(in_name + _said_by_name(document.name), *names)
+        in_name = [hit for hit in in_name if strict or hit.kind == "credential"]
+        hits = self._not_allowed(all_hits(joined.text), *names)
+        stopping, incidental = (_in_a_paper if strict else _in_a_report)(joined.text, hits, document.name)
+        if strict:
+            contacts = [hit for hit in hits if hit.what == CONTACT]
+            incidental += self._not_allowed(other_contact_details(joined.text, contacts), *names)
+        if (in_name or stopping) and not self._policy.redact:
+            self.stops += [Finding(hit.kind, f"the name of {name}", hit.what, name, True) for hit in in_name]
+            self.stops += _findings(name, joined, stopping, file=name, maskable=True)
+            return None
+        if whole := next((hit for hit in in_name + stopping if hit.what in (MARKING, SECRET_FILE)), None):
+            # Masking only the stamp would send all that it guards.
+            self.held_back.append(Unread(name=name, reason=f"--redact held it back: {whole.what}"))
+            self.masked.append(Masked(name=name, kind=whole.kind, what=whole.what, places=["the whole file"]))
+            return None
+        masked = [Masked(name=name, kind=hit.kind, what=hit.what, places=["its name"]) for hit in in_name]
+        hits = stopping + incidental
+        passages = joined.without(hits) if hits else document.passages
+        changed = {
+            "name": name if in_name else document.name,
+            "passages": [_with_safe_place(each) for each in passages] if self._policy.redact else passages,
+            "masked": document.masked + masked + _listed(name, joined, hits),
+            "allowed": self._policy.only_in(*names),
+        }
+        return document.model_copy(update=changed)
+
+    def unread(self, unread: Unread, alias: str) -> Unread:
+        hits = self._not_allowed(_hits_in_name(f"{unread.name}: {unread.reason}"), unread.name, alias)
+        hits = [hit for hit in hits if hit.kind == "credential" or not self._policy.code]
+        if not self._policy.redact:
+            self.stops += [Finding(hit.kind, f"the name of {alias}", hit.what, alias, True) for hit in hits]
+        self.masked += [Masked(name=alias, kind=hit.kind, what=hit.what, places=["its name"]) for hit in hits]
+        return Unread(name=alias, reason=MASK) if hits else unread
+
+    def _not_allowed(self, hits: Iterable[Hit], *names: str) -> list[Hit]:
+        allowed = {*self._policy.everywhere, *self._policy.only_in(*names)}
+        return sorted((hit for hit in hits if hit.kind not in allowed), key=lambda hit: hit.start)
+
+
+def _in_a_paper(text: str, hits: list[Hit], name: str) -> tuple[list[Hit], list[Hit]]:
+    """The hits that stop the run, and those that are only masked."""
+    contacts = [hit for hit in hits if hit.what == CONTACT]
+    if (contacts and name.lower().endswith((".csv", ".tsv"))) or is_list(text, contacts):
+        return hits, []
+    return [hit for hit in hits if hit.what != CONTACT], contacts
+
+
+def _in_a_report(text: str, hits: list[Hit], _name: str) -> tuple[list[Hit], list[Hit]]:
+    """The same for a bug report or a log, where an address or a test card may be the very input that fails."""
+    credentials = [hit for hit in hits if hit.kind == "credential"]
+    personal = [hit for hit in hits if hit.kind in _PERSONAL and not is_test_card(text[hit.start : hit.end])]
+    if is_list(text, personal, short=False):
+        return credentials + personal, []
+    return credentials, [hit for hit in personal if hit.what != CONTACT]
+
+
+def _said_by_name(name: str) -> list[Hit]:
+    marked = [Hit("confidential", 0, 0, MARKING)] * is_marked_name(fold(name))
+    return marked + [Hit("credential", 0, 0, SECRET_FILE)] * is_secret_file(name)
+
+
+@lru_cache(maxsize=256)
 def _hits_in_name(name: str) -> list[Hit]:
     """As written, and as words: "Jane_Roe_has_cancer.txt"."""
     plain = fold(name)
-    hits = [*_hits(plain), *_hits(re.sub(r"[_/]|(?<=[A-Za-z])-|\.[a-z]{2,4}\b", " ", plain))]
-    return list({hit.kind: hit for hit in hits if hit.kind not in ("confidential", "disclosure")}.values())
-
-
-def _screen(name: str, passages: list[tuple[str, str, str]]) -> list[Finding]:
-    """Passages are screened as one text, so that a cell is read with its row and its column's heading."""
-    pieces = [joint + fold(text) for _, joint, text in passages]
-    starts = [0, *accumulate(map(len, pieces))]
-    whole = "".join(pieces)
-    breaks = [match.start() for match in re.finditer("\n", whole)]
-    found: dict[tuple[Sensitive, str], Finding] = {}
-    for hit in sorted(_hits(whole), key=lambda hit: hit.start):
-        index = min(bisect_right(starts, hit.start), len(passages)) - 1
-        place, joint, _ = passages[index]
-        line = bisect_right(breaks, hit.start - 1) - bisect_right(breaks, starts[index] + len(joint) - 1) + 1
-        place = f"{name}, {_safe_place(place) or f'line {line}'}"
-        found.setdefault((hit.kind, place), Finding(hit.kind, place, hit.what))
-    return list(found.values())
+    hits = [*all_hits(plain), *all_hits(re.sub(r"[_/]|(?<=[A-Za-z])-|\.[a-z]{2,4}\b", " ", plain))]
+    return list({hit.kind: hit for hit in hits if hit.kind in ("credential", *_PERSONAL)}.values())
 
 
 def _safe_place(place: str) -> str:
     """A sheet's name is the user's text, and may be the very value."""
     sheet, _, cell = place.rpartition("!")
-    return cell if sheet and _is_sensitive(sheet) else place
+    return cell if sheet and _hits_in_name(sheet) else place
 
 
-@lru_cache(maxsize=64)
-def _is_sensitive(name: str) -> bool:
-    return bool(_hits_in_name(name))
+def _with_safe_place(passage: Passage) -> Passage:
+    place = _safe_place(passage.place)
+    return passage if place == passage.place else passage.model_copy(update={"place": place})
 
 
-def _hits(text: str) -> Iterator[Hit]:
-    yield from (Hit("credential", found.start, found.what) for found in find_credentials(text))
-    yield from identifiers(text)
-    yield from private_emails(text)
-    yield from markings(text)
-    yield from tables(text)
-    yield from forms(text)
-    for start, sentence in sentences(text):
-        indent = len(sentence) - len(sentence.lstrip())
-        if len(sentence) - indent > 8:
-            yield from (
-                hit._replace(start=start + indent) for holds, hit in SENTENCE_RULES if holds(sentence)
-            )
+def _findings(
+    name: str, joined: Joined, hits: Iterable[Hit], *, file: str = "", maskable: bool = False
+) -> list[Finding]:
+    """One for each kind in each place."""
+    found: dict[tuple[Sensitive, str], Finding] = {}
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        place = f"{name}, {_safe_place(joined.place_of(hit))}"
+        found.setdefault((hit.kind, place), Finding(hit.kind, place, hit.what, file, maskable))
+    return list(found.values())
 
 
-def _refusal(findings: list[Finding]) -> str:
-    kinds = list(dict.fromkeys(finding.kind for finding in findings))
-    lines = ["Screening stopped this run. Nothing was sent or stored."]
-    for kind in kinds:
-        of_kind = [finding for finding in findings if finding.kind == kind]
-        lines += [f"  {finding.place}: {finding.what} ({kind})" for finding in of_kind[:PLACES_SHOWN]]
-        if len(of_kind) > PLACES_SHOWN:
-            lines.append(f"  and {len(of_kind) - PLACES_SHOWN:,} more ({kind})")
-    flags = " ".join(f"--allow {kind}" for kind in kinds)
-    return "\n".join([*lines, f"Take it out or, if the workers may see it, pass {flags}."])
+def _listed(name: str, joined: Joined, hits: list[Hit]) -> list[Masked]:
+    places: dict[tuple[Sensitive, str], dict[str, None]] = {}
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        places.setdefault((hit.kind, hit.what), {})[_safe_place(joined.place_of(hit))] = None
+    return [
+        Masked(
+            name=name, kind=kind, what=what, places=list(at)[:PLACES_KEPT], more=max(0, len(at) - PLACES_KEPT)
+        )
+        for (kind, what), at in places.items()
+    ]

@@ -1,13 +1,11 @@
 """Finding credentials in prose, source code and diffs, and the one redactor that takes them out."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import NamedTuple
 
 from accord.screening.detectors.passwords import named_credentials
-from accord.screening.detectors.text import folding
+from accord.screening.detectors.text import fold, unfolding
 from accord.screening.detectors.tokens import Span, shaped_credentials
 from accord.screening.detectors.words import word_list
 
@@ -34,12 +32,15 @@ class Credential(NamedTuple):
 
 def find_credentials(text: str) -> list[Credential]:
     """In order, without overlaps."""
-    table = folding(text)
-    folded = text.translate(table) if table else text
+    folded = fold(text)
     lowered = folded.lower()
-    spans = _merged([*shaped_credentials(folded, lowered), *named_credentials(folded, lowered)])
+    spans = merged([*shaped_credentials(folded, lowered), *named_credentials(folded, lowered)])
+    if not spans:
+        return []
     found, line, at = [], 1, 0
-    for start, end, what in _unfolded(spans, text, table):
+    as_written = unfolding(text)
+    for first, last, what in spans:
+        start, end = as_written(first, last)
         line, at = line + text.count("\n", at, start), start
         found.append(Credential(line, start, end, what))
     return found
@@ -69,8 +70,14 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
 
     Lines keep their numbers, so that a place in the redacted text is the same place in the original.
     """
-    text, pieces, at = mask(text, known), [], 0
-    for _, start, end, _ in find_credentials(text):
+    text = mask(text, known)
+    return blanked(text, [(found.start, found.end) for found in find_credentials(text)])
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """A mask in place of each span, and as many lines as before. The spans are in order, and apart."""
+    pieces, at = [], 0
+    for start, end in spans:
         pieces += [text[at:start], MASK, "\n" * text.count("\n", start, end)]
         at = end
     return "".join(pieces) + text[at:]
@@ -82,21 +89,12 @@ def is_secret_file(path: str) -> bool:
     return bool(re.search(_SECRET_FILE, name)) and not re.search(_MEANT_TO_BE_SHARED, name)
 
 
-def _merged(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
+def merged(spans: list[Span]) -> list[Span]:
+    """In order, with those that overlap made one."""
+    kept: list[Span] = []
     for start, end, what in sorted(spans, key=lambda span: span[0]):
-        if merged and start < merged[-1][1]:
-            first, last, what = merged.pop()
+        if kept and start < kept[-1][1]:
+            first, last, what = kept.pop()
             start, end = first, max(last, end)
-        merged.append((start, end, what))
-    return merged
-
-
-def _unfolded(spans: list[Span], text: str, table: dict[int, str]) -> list[Span]:
-    """The same spans in the text as it was written."""
-    if not spans or all(len(plain) == 1 for plain in table.values()):
-        return spans
-    from array import array
-
-    ends = array("q", accumulate(len(table.get(ord(character), character)) for character in text))
-    return [(bisect_right(ends, start), bisect_left(ends, end) + 1, what) for start, end, what in spans]
+        kept.append((start, end, what))
+    return kept

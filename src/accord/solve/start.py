@@ -1,16 +1,15 @@
 """solve: have a worker change a copy of the project, and apply the patch that Accord saw pass."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from accord.domain.errors import Refused, Unfilled
 from accord.domain.goal import BREAKS_NOTHING
-from accord.domain.options import PathLike, RunOptions
-from accord.engine.intake import allowed_kinds, check_text, read_screened
+from accord.domain.options import RunOptions, listed
+from accord.engine.intake import allowed_kinds, check_text
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 from accord.engine.verbs import blocking, verb
-from accord.plan.goals import contract, texts_of
+from accord.plan.goals import contract, screened_goal
 from accord.solve.endings import describe
 from accord.solve.options import SolveOptions
 from accord.solve.protocol import protocol
@@ -86,19 +85,22 @@ async def _complete(request: SolveRequest, session: Session, given: SolveOptions
         request, session.settings, given.check, given.setup, given.check_timeout, allowed_kinds(given)
     )
     request.files += [name for name in start.within(given.files) if name not in request.files]
-    _screen(request, given.files, given.stdin)
+    _screen(request, given)
     await _seat(session, request)
 
 
-def _screen(request: SolveRequest, files: Sequence[PathLike] | None, stdin: bytes | str | None) -> None:
+def _screen(request: SolveRequest, given: SolveOptions) -> None:
     """The commands are stored and sent too. A file that is given again replaces an earlier run's copy of it."""
-    check = request.check
+    check, earlier = request.check, request.context
     commands = {"check": check.command, "setup command": check.setup} if check else {}
-    given = read_screened(texts_of(request.goal) | commands, files, stdin, RunOptions(allow=request.allowed))
-    names = {document.name for document in given.documents}
-    given.documents[:0] = [each for each in request.context.documents if each.name not in names]
-    given.unread[:0] = request.context.unread
-    request.context = given
+    options = RunOptions(allow=[*request.allowed, *listed(given.allow)], redact=given.redact)
+    request.goal, added = screened_goal(
+        request.goal, given.files, given.stdin, options, fixed=commands, code=True
+    )
+    names = {document.name for document in added.documents}
+    added.documents[:0] = [each for each in earlier.documents if each.name not in names]
+    added.unread[:0], added.masked[:0] = earlier.unread, earlier.masked
+    request.context = added
 
 
 async def _seat(session: Session, request: SolveRequest) -> None:

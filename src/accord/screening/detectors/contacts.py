@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from accord.screening.detectors.people import is_given_name, tagged
-from accord.screening.detectors.text import Hit, before, lines_around
+from accord.screening.detectors.text import CONTACT, Hit, Spans, before, lines_around
 
 EMAIL = r"(?<![\w.+-])(?P<user>[\w.+-]{1,64})@(?P<host>[\w-]{1,63}(?:\.[\w-]{1,63}){1,4})"
 PHONE = (
@@ -16,6 +16,7 @@ STREET = (
     r"|way|court|ct|place|terrace|close|crescent|gardens|square)\b|\b\w{3,20}(?:strasse|straße|str\.|weg|straat) \d"
     r"|\b\d{1,4},? rue \w|\bcalle \w)"
 )
+_REST_OF_ADDRESS = r"\w{0,20}(?:,? (?:[A-Z#\d][\w-]{0,20})){0,8}"
 _ROLE_MAILBOX = (
     r"(?:info|support|sales|help|hello|contact|admin|office|team|press|billing|security|privacy|legal|hr|jobs|dev"
     r"|careers|no-?reply|accounts|service|user|name|you|your|test|example|someone|me|foo|email|mail)(?![a-z])"
@@ -51,7 +52,13 @@ def private_emails(text: str) -> Iterator[Hit]:
             quoted = before(email, 1) in ("'", '"', "`")  # as source code has its examples
             named = dot and not quoted and is_given_name(first)
             if (named or re.match(_PRIVATE_HOST, email["host"].lower())) and _is_private(email):
-                yield Hit("identifier", email.start(), "a person's contact details")
+                yield Hit("identifier", *email.span(), CONTACT)
+
+
+def details_in(text: str) -> Spans:
+    """Every telephone number, street address and e-mail address that is not a desk's."""
+    spans = [email.span() for email in re.finditer(EMAIL, text) if is_personal(email)]
+    return spans + [found.span() for found in re.finditer(f"{PHONE}|(?:{STREET}){_REST_OF_ADDRESS}", text)]
 
 
 def states_contact(sentence: str) -> bool:

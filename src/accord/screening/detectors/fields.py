@@ -11,6 +11,7 @@ from accord.screening.detectors.health import CONDITION
 from accord.screening.detectors.passwords import KEY
 from accord.screening.detectors.pay import PAY
 from accord.screening.detectors.people import person_in
+from accord.screening.detectors.text import CONTACT
 from accord.screening.detectors.words import word_list
 
 
@@ -94,7 +95,7 @@ FIELDS = [
     Field("credential", "a secret key", rf"(?:\w+ )?(?:{KEY})", values.is_random, needs_person=False),
     Field(
         "identifier",
-        "a person's contact details",
+        CONTACT,
         rf"(?:\w+ )?(?:e ?mail|(?:tele)?phone|mobile|cell|address)(?: address)?{_NUMBER}",
         _is_contact,
     ),

@@ -9,7 +9,7 @@ from accord.screening.detectors.text import Hit, after, before
 
 _ENTRY = (
     r"(?m)(?:^|(?<=[{,;.\t]))[ \t*+\"'-]{0,20}"
-    r"(?P<label>[A-Za-z][\w ]{1,30})[\"'*]{0,2}[:\t][ *\"']{0,9}(?P<value>[^\n\t\"]{1,60})"
+    r"(?P<label>[A-Za-z][\w ]{1,30})[\"'*]{0,2}[:\t][ *\"']{0,9}(?P<value>[^\n\t\"]{1,200})"
 )
 
 
@@ -20,7 +20,7 @@ def forms(text: str) -> Iterator[Hit]:
         signature = "@" in value  # as in a package's metadata
         for field in fields_under(heading_of(entry["label"])):
             if field.needs_person and not signature and field.holds(value) and _is_of_a_person(entry):
-                yield Hit(field.kind, entry.start("value"), field.what)
+                yield Hit(field.kind, entry.start("value"), entry.start("value") + len(value), field.what)
 
 
 def _is_of_a_person(entry: re.Match[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from accord.screening.detectors.people import tagged
+from accord.screening.detectors.text import Spans
 
 CONDITION = (
     r"\b(?:cancer|tumou?r|leuka?emia|(?:lymph|melan|carcin|sarc|myel|glauc)oma|diabet(?:es|ic)|hiv(?:[ -]positive|\+)?"
@@ -81,10 +82,16 @@ PATTERNS = [
     rf"P\b[^.?]{{0,50}} (?:because of|due to|following|owing to|after) {_KIND}C{_ENDS}",
     rf"[PNWI]{_SUBJECT}{_HELPERS} diagnosed (?:with|as) {_KIND}C",
 ]
-_WITHOUT_A_NAMED_CONDITION = (
-    rf"[PNI]{_SUBJECT}{_HELPERS} "
-    r"(?:diagnosed with|tested positive|miscarried|overdosed|failed (?:a|P's) drug test)"
-)
+_UNNAMED = r"diagnosed with|tested positive|miscarried|overdosed|failed (?:a|P's|his|her) drug test"
+_WITHOUT_A_NAMED_CONDITION = rf"[PNI]{_SUBJECT}{_HELPERS} (?:{_UNNAMED})"
+
+
+def conditions_in(sentence: str) -> Spans:
+    """Each with the words that qualify it and the rest of its clause, which may say as much."""
+    clause = (
+        rf"(?i)(?:(?:(?<![\w'])(?!{_LINK} |(?-i:[A-Z]))[\w-]+ ){{0,3}}{CONDITION}|\b(?:{_UNNAMED}))[^,;.?!]*"
+    )
+    return [found.span() for found in re.finditer(clause, sentence)]
 
 
 def states_health(sentence: str) -> bool:

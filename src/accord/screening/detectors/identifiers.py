@@ -7,6 +7,7 @@ from importlib import import_module
 from itertools import chain
 
 from accord.screening.detectors.text import Hit, after, before, lines_around
+from accord.screening.detectors.words import word_list
 
 LABEL = (
     r"ssn|social[ _]security|social[ _]insurance|national[ _](?:insurance|id(?:entity|entification)?)|nino"
@@ -36,14 +37,16 @@ _LABELLED = (
     rf"(?:(?i:(?<![a-z])(?:{LABEL}|{_OWN}))|\bSIN|\bTFN|\bNI)(?i:{_LINK})"
     rf"(?P<value>[A-Z]{{0,6}}[ -]?\d(?:[ .-]?[A-Z\d]){{5,24}})"
 )
-_BORN = rf"(?i)(?<![a-z])(?:{BIRTH}|born){_LINK}(?:{DATE})"
+_BORN = rf"(?i)(?<![a-z])(?:{BIRTH}|born){_LINK}(?P<value>{DATE})"
 _ACCOUNT = (
     r"(?i)\b(?:sort code|routing(?: number"
-    r"| no)?)\W{1,4}(?:is )?\d[\d -]{5,10}\W{0,3}(?:and )?acc\w{0,5}\D{1,12}\d{6}"
-    r"|\bacc\w{0,5}\D{1,12}\d{6,17}\W{1,3}(?:and )?(?:sort code|routing)"
+    r"| no)?)\W{1,4}(?:is )?\d[\d -]{5,10}\W{0,3}(?:and )?acc\w{0,5}\D{1,12}\d{6,17}"
+    r"|\bacc\w{0,5}\D{1,12}\d{6,17}\W{1,3}(?:and )?(?:sort code|routing)(?:\D{1,12}\d[\d -]{4,9}\d)?"
 )
 _SSN = r"(?<![\w./-])(?!000|666)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-]|\.\d)"
-_SPACED_SSN = r"(?i)\b(?:social|ss|applicant|employee|patient)(?: is)?[ :#,(]{1,3}\d{3}[ .]\d\d[ .]\d{4}\b"
+_SPACED_SSN = (
+    r"(?i)\b(?:social|ss|applicant|employee|patient)(?: is)?[ :#,(]{1,3}(?P<value>\d{3}[ .]\d\d[ .]\d{4})\b"
+)
 _NINO = r"\b[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?\d\d ?\d\d ?\d\d ?[A-D]\b"
 _CARD = r"(?<![\w./+=-])[2-6]\d{3}(?:\d{9,15}|([ .-]{1,3}|\n)\d{4,6}(?:\1\d{3,5}){1,2})(?![\w]|[.-]\d)"
 _ISSUER = r"4\d{12}|4\d{15}|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[068]\d{12}|62\d{17}"
@@ -69,7 +72,9 @@ Matches = Iterator[re.Match[str]]
 
 def identifiers(text: str) -> Iterator[Hit]:
     if not (
-        stretches := lines_around(r"\d(?:[ ./A-Z-]{0,4}\d){4}|\d,? (?:19|20)\d\d|\d\w* \w+ 19\d\d", text)
+        stretches := lines_around(
+            r"\d(?:[ ./A-Z-]{0,4}\d){4}|\d,? (?:19|20)\d\d|\d\w{0,2} \w{3,9} 19\d\d", text
+        )
     ):
         return
 
@@ -90,13 +95,21 @@ def identifiers(text: str) -> Iterator[Hit]:
         ),
     }
     for what, matches in found.items():
-        yield from (Hit("identifier", match.start(), what) for match in matches)
+        yield from (Hit("identifier", *_value_of(match), what) for match in matches)
+
+
+def _value_of(match: re.Match[str]) -> tuple[int, int]:
+    return match.span("value" if "value" in match.re.groupindex else 0)
 
 
 def is_number(value: str) -> bool:
     """Enough digits for an identifier, and not a blanked one such as 000-00-0000."""
     digits = re.findall(r"\d", value)
     return len(digits) >= 6 and set(digits) != {"0"}
+
+
+def is_test_card(number: str) -> bool:
+    return re.sub(r"[ .-]", "", number) in word_list("test_cards")
 
 
 def is_amount(value: str) -> bool:

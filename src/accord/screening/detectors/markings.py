@@ -66,7 +66,7 @@ def markings(text: str) -> Iterator[Hit]:
         *filter(_is_notice, re.finditer(rf"(?i)\b(?:{_NOTICE})\b|\b(?-i:RESTRICTED|SECRET)\b", text)),
         *(m for m in re.finditer(_STATEMENT, text) if not re.search(r"(?i)\b(?:if|whether) $", before(m, 9))),
     ]
-    yield from (Hit("confidential", match.start(), "a confidentiality marking") for match in matches)
+    yield from (Hit("confidential", *match.span(), "a confidentiality marking") for match in matches)
 
 
 def is_marked_name(name: str) -> bool:

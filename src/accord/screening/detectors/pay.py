@@ -3,6 +3,7 @@
 import re
 
 from accord.screening.detectors.people import tagged
+from accord.screening.detectors.text import Spans
 
 PAY = (
     r"salary|salaries|wages?|bonus|compensation|remuneration|severance|stipend|pay ?check|pay ?rise|comp|ote"
@@ -87,6 +88,10 @@ def states_pay(sentence: str) -> bool:
     if not (re.search(r"[ML]", text) and re.search(r"[PNWI]", text)):
         return False
     return any(re.search(pattern, text) for pattern in PATTERNS)
+
+
+def amounts_in(sentence: str) -> Spans:
+    return [amount.span() for amount in re.finditer(f"(?i){_MONEY}", sentence)]
 
 
 def _tag_amount(match: re.Match[str]) -> str:

@@ -2,13 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from accord.domain.context import Sensitive
 
 LONGEST_SENTENCE = 600
 OVERLAP = 150
+CONTACT = "a person's contact details"
+
+Spans = list[tuple[int, int]]
 
 # Cyrillic and Greek letters that pass for Latin ones, then typographic punctuation and blank letters.
 _TWINS = dict(
@@ -20,6 +25,7 @@ _TWINS = dict(
         strict=True,
     )
 )
+_NOT_ASCII = r"[^\x00-\x7f]+"
 _SENTENCE_END = (
     r"[.!?](?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Mx|Dr|St|No|no)\.)(?<!\bMrs\.)(?<!\bProf\.)\s+"
     # A line break ends a sentence unless the line looks wrapped.
@@ -30,19 +36,34 @@ _SENTENCE_END = (
 class Hit(NamedTuple):
     kind: Sensitive
     start: int
+    end: int
     what: str
 
 
-def folding(text: str) -> dict[int, str]:
-    """A table for `str.translate` that undoes accents, widths, invisible characters and look-alike letters."""
-    return {} if text.isascii() else {ord(c): _plain(c) for c in set(text) if not c.isascii()}
-
-
 def fold(text: str) -> str:
-    """Line breaks survive, so a line's number is the same before and after."""
-    return text.translate(table) if (table := folding(text)) else text
+    """Without accents, widths, invisible characters and look-alike letters. Line breaks survive."""
+    return text if text.isascii() else re.sub(_NOT_ASCII, lambda run: "".join(map(_plain, run[0])), text)
 
 
+def unfolding(text: str) -> Callable[[int, int], tuple[int, int]]:
+    """A function from a span of `fold(text)` to the same span in `text`."""
+    # After each character that folding makes longer or shorter: its offset in the folded text, and as written.
+    folded, written = [0], [0]
+    for run in re.finditer(_NOT_ASCII, text):
+        for at, character in enumerate(run[0], run.start()):
+            if (length := len(_plain(character))) != 1:
+                folded.append(folded[-1] + at - written[-1] + length)
+                written.append(at + 1)
+
+    def source(at: int) -> int:
+        mark = bisect_right(folded, at) - 1
+        found = written[mark] + at - folded[mark]
+        return min(found, written[mark + 1] - 1) if mark + 1 < len(written) else found
+
+    return lambda start, end: (source(start), source(max(start, end - 1)) + 1)
+
+
+@lru_cache(maxsize=4096)
 def _plain(character: str) -> str:
     if "\U000e0020" <= character <= "\U000e007e":  # tag characters are invisible, but a model reads them
         return chr(ord(character) - 0xE0000)
