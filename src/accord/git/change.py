@@ -1,9 +1,15 @@
 """A code change as the review seats get it: parsed, with credentials and secret files taken out."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from accord.domain.base import Model
+
+
+def version(*parts: str) -> str:
+    """A short hash that nobody can aim for."""
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:24]
 
 
 class Row(NamedTuple):
@@ -26,6 +32,7 @@ class FileChange(Model):
     old_path: str | None = None
     remark: str = ""  # what the hunks do not show: a new mode, a symbolic link, a submodule
     hunks: list[Hunk] = []
+    version: str = ""  # the same in two changes only if the file is, before and after
 
     def rows(self, hunk: Hunk) -> Iterator[Row]:
         line = hunk.start
@@ -38,6 +45,10 @@ class FileChange(Model):
 class NotReviewed(Model):
     file: str
     reason: str
+    harmless: bool = (
+        False  # it is known to be neither source nor configuration, so a review may pass without it
+    )
+    version: str = ""  # as in `FileChange`
 
 
 class Leak(Model):

@@ -23,6 +23,7 @@ MAX_DIFF_BYTES = 100_000_000
 MAX_FILE_BYTES = 10_000_000
 MAX_FILE_CHARS = 2_000_000
 MAX_LINE_CHARS = 10_000
+LINE_START_CHARS = 300
 MAX_LOCK_FILE_CHARS = 20_000
 MAX_PURPOSE_CHARS = 6_000
 
@@ -30,8 +31,61 @@ BINARY = "it is binary"
 SECRET = "it is a secret file, and was held back"
 TOO_LARGE = f"it is over {MAX_FILE_BYTES // 10**6} MB"
 
-_LOCK_FILE = re.compile(
-    r".*\.lock|(package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum"
+_LOCK_FILES = frozenset(
+    {
+        "package-lock.json",
+        "npm-shrinkwrap.json",
+        "pnpm-lock.yaml",
+        "yarn.lock",
+        "bun.lock",
+        "deno.lock",
+        "go.sum",
+    }
+    | {
+        "uv.lock",
+        "poetry.lock",
+        "pdm.lock",
+        "Pipfile.lock",
+        "pixi.lock",
+        "Cargo.lock",
+        "Gemfile.lock",
+        "mix.lock",
+    }
+    | {"composer.lock", "packages.lock.json", "pubspec.lock", "Podfile.lock", "flake.lock"}
+)
+# Pictures, fonts, sound, video and documents: binary files that are neither source nor configuration.
+_MEDIA = frozenset(
+    {
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".gif",
+        ".webp",
+        ".avif",
+        ".bmp",
+        ".ico",
+        ".icns",
+        ".tif",
+        ".tiff",
+        ".heic",
+        ".psd",
+    }
+    | {
+        ".ttf",
+        ".otf",
+        ".woff",
+        ".woff2",
+        ".eot",
+        ".mp3",
+        ".wav",
+        ".ogg",
+        ".flac",
+        ".m4a",
+        ".mp4",
+        ".mov",
+        ".webm",
+    }
+    | {".pdf", ".docx", ".xlsx", ".pptx"}
 )
 _MODES = {"120000": "a symbolic link", "160000": "a submodule, whose own changes are not shown"}
 # What can make code read differently from how it runs: control, zero-width, direction and tag characters.
@@ -65,14 +119,20 @@ def without_secrets(
     values = _pieces(hit.value for hit in sorted(found, key=lambda hit: hit.sign != "+"))
     change = Change(source=source, purpose=_shortened(scrub(purpose, values)), tree=tree, leaks=_leaks(found))
     for left in diff.unread:
+        secret = is_secret_file(left.file)
         change.not_reviewed.append(
-            NotReviewed(file=left.file, reason=SECRET) if is_secret_file(left.file) else left
+            left.model_copy(update={"reason": SECRET, "harmless": False}) if secret else left
         )
     for file in diff.files:
-        if reason := _why_not(file):
-            change.not_reviewed.append(NotReviewed(file=file.path, reason=reason))
-        else:
-            change.files.append(_without(file, values))
+        if held := _held_back(file):
+            change.not_reviewed.append(held)
+            continue
+        change.files.append(_without(file, values))
+        if line := _cut_long_lines(file):
+            reason = (
+                f"its new line {line} has over {MAX_LINE_CHARS:,} characters, so the seats saw only its start"
+            )
+            change.not_reviewed.append(NotReviewed(file=file.path, reason=reason, version=file.version))
     return change, values
 
 
@@ -151,17 +211,48 @@ def _masked_rows(file: FileChange, hunk: Hunk, values: list[str]) -> str:
     return "\n".join(row.sign + line for row, line in zip(rows, lines, strict=True))
 
 
-def _why_not(file: FileChange) -> str | None:
+def not_text(file: FileChange, reason: str) -> NotReviewed:
+    """A file with no lines to show. Only media, and a file that is deleted, may go unread."""
+    harmless = file.status == "deleted" or PurePosixPath(file.path).suffix.lower() in _MEDIA
+    return NotReviewed(file=file.path, reason=reason, harmless=harmless, version=file.version)
+
+
+def _held_back(file: FileChange) -> NotReviewed | None:
+    left, chars = NotReviewed(file=file.path, reason=SECRET, version=file.version), size(file)
     if is_secret_file(file.path) or is_secret_file(file.old_path or ""):
-        return SECRET
-    chars = size(file)
-    if chars > MAX_FILE_CHARS:
-        return f"its diff is over {MAX_FILE_CHARS:,} characters"
-    if chars > MAX_LOCK_FILE_CHARS and _LOCK_FILE.fullmatch(PurePosixPath(file.path).name):
-        return f"it is a lock file whose diff is over {MAX_LOCK_FILE_CHARS:,} characters"
-    if any(max(map(len, hunk.body.split("\n"))) > MAX_LINE_CHARS for hunk in file.hunks):
-        return f"it has a line of over {MAX_LINE_CHARS:,} characters, as minified and generated files do"
-    return None
+        return left
+    if chars > MAX_LOCK_FILE_CHARS and PurePosixPath(file.path).name in _LOCK_FILES:
+        left.reason, left.harmless = (
+            f"it is a lock file whose diff is over {MAX_LOCK_FILE_CHARS:,} characters",
+            True,
+        )
+        return left
+    left.reason = f"its diff is over {MAX_FILE_CHARS:,} characters"
+    return left if chars - _excess(file) > MAX_FILE_CHARS else None
+
+
+def _long_hunks(file: FileChange) -> list[Hunk]:
+    return [hunk for hunk in file.hunks if max(map(len, hunk.body.split("\n"))) > MAX_LINE_CHARS + 1]
+
+
+def _excess(file: FileChange) -> int:
+    rows = (row for hunk in _long_hunks(file) for row in file.rows(hunk))
+    return sum(len(row.text) - LINE_START_CHARS for row in rows if len(row.text) > MAX_LINE_CHARS)
+
+
+def _cut_long_lines(file: FileChange) -> int | None:
+    """A long line, as minified and generated files have, keeps its start. Returns the first that was added."""
+    first = None
+    for hunk in _long_hunks(file):
+        rows = []
+        for line, sign, text in file.rows(hunk):
+            if (over := len(text)) > MAX_LINE_CHARS:
+                first = first or (line if sign == "+" else None)
+                rows.append(f"{sign}{text[:LINE_START_CHARS]}[{over - LINE_START_CHARS:,} more characters]")
+            else:
+                rows.append(sign + text)
+        hunk.body = "\n".join(rows)
+    return first
 
 
 def _shortened(purpose: str) -> str:

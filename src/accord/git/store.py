@@ -57,14 +57,14 @@ class Store:
         env = self.env | ({"GIT_INDEX_FILE": str(index)} if index else {})
         return git(self.folder, *args, stdin=stdin, env=env)
 
-    def patched(self, tree: str, patch: bytes) -> str:
+    def patched(self, tree: str, patch: bytes, *options: str) -> str:
         """The tree that a patch makes of another. Raises `GitError` if it does not apply."""
         if not patch:
             return tree
         with self.spare_index() as index:
             self.git("read-tree", tree, index=index)
-            self.git("apply", "--cached", "--whitespace=nowarn", stdin=patch, index=index)
-            return self.git("write-tree", index=index).decode().strip()
+            self.git("apply", "--cached", "--whitespace=nowarn", *options, stdin=patch, index=index)
+            return self.git("write-tree", "--missing-ok", index=index).decode().strip()
 
     @contextlib.contextmanager
     def spare_index(self) -> Iterator[Path]:

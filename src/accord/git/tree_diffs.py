@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import IO, NamedTuple, cast
 
 from accord.domain.errors import Refused
-from accord.git.change import FileChange, Hunk, NotReviewed
-from accord.git.diffs import BINARY, MAX_DIFF_BYTES, MAX_FILE_BYTES, TOO_LARGE, Diff, mode_remark
+from accord.git.change import FileChange, Hunk, version
+from accord.git.diffs import BINARY, MAX_DIFF_BYTES, MAX_FILE_BYTES, TOO_LARGE, Diff, mode_remark, not_text
 from accord.git.edits import shown
 from accord.git.store import Store
 from accord.process.git import failure, names, start_git
@@ -58,7 +58,7 @@ def diff_trees(trees: Trees) -> Diff:
                 texts = [_as_text_diff(trees.store, entry)]
             file.hunks = [hunk for text in texts for hunk in _hunks(text, file)]
         except _NotText as reason:
-            diff.unread.append(NotReviewed(file=file.path, reason=str(reason)))
+            diff.unread.append(not_text(file, str(reason)))
             continue
         if not file.hunks and entry.old_blob != entry.new_blob and file.status in ("modified", "renamed"):
             file.remark = ", ".join(filter(None, (file.remark, "only line endings or the encoding differ")))
@@ -126,6 +126,7 @@ def _entries(trees: Trees) -> Iterator[_Entry]:
 def _file(entry: _Entry) -> FileChange:
     old_mode, new_mode = (mode if int(mode) else None for mode in (entry.old_mode, entry.new_mode))
     file = FileChange(path=entry.path, remark=mode_remark(old_mode, new_mode))
+    file.version = version(*entry)
     if entry.letter == "R":
         file.status, file.old_path = "renamed", entry.old_path
     elif entry.letter in "AD":

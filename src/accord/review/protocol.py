@@ -10,10 +10,11 @@ from accord.git.checkouts import ReadOnlyCheckouts
 from accord.git.store import scratch_store
 from accord.git.tree_diffs import Trees
 from accord.review.briefs import NO_CHECK, ReviewInput
-from accord.review.check import check_change
+from accord.review.check import LazySite, check_change
+from accord.review.reproduce import Reproducer
 from accord.review.results import COMMENTS_ONLY, FIX, PASSED, SEATS, Checked, ReviewRequest, ReviewResult
 from accord.review.triplet import triplet
-from accord.review.verdict.findings import failed
+from accord.review.verdict.own import failed
 
 
 async def protocol(
@@ -30,11 +31,15 @@ async def protocol(
             return find_again(exits.enter_context(scratch_store()), origin, change.tree)
 
         with ReadOnlyCheckouts(find, Path(origin.root).name if origin else "") as checkouts:
-            if request.check and origin:
-                act = partial(check_change, checkouts, Path(origin.root), request.check)
+            site = LazySite(checkouts, Path(origin.root if origin else ""), request.grants, exits)
+            runner = Reproducer(run, site, request.check, checkouts.scrubbed)
+            if request.check:
+                act = partial(check_change, site, runner, checkouts, request.check)
                 result.check = await run.step("check", Checked, act, "Running the check")
                 result.findings = failed(result.check)
-            await triplet(run, input_of(request, result.check), checkouts, result)
+            await triplet(
+                run, input_of(request, result.check), checkouts, result, runner if request.check else None
+            )
     _conclude(request, result)
 
 

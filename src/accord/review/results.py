@@ -1,85 +1,116 @@
-"""A review: what is asked, what the seats reply, and what is reported."""
+"""A review: what is asked, and what is reported."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from accord.domain.base import Model
 from accord.domain.checks import Check
 from accord.domain.goal import Goal
 from accord.domain.justification import Justification
-from accord.domain.replies import Reply, Text
 from accord.domain.results import Request, Result
 from accord.git.change import Change, NotReviewed, Origin
+from accord.review.replies import Verdict
 
 SEATS = ("architecture", "quality", "tests")
 CODE = "accord"  # who raises the findings that need no model
 
-Verdict = Literal["approve", "comment", "reject"]
 Exit = Literal["fix", "done with advisory surfaced", "explicit user decision or another bounded review pass"]
 FIX: Exit = "fix"
 PASSED: Exit = "done with advisory surfaced"
 COMMENTS_ONLY: Exit = "explicit user decision or another bounded review pass"
 
-
-class Citation(Reply):
-    file: str
-    # A record holds no number that JSON cannot carry exactly, and no file is this long.
-    line: Annotated[int, AfterValidator(lambda line: max(0, min(line, 10**9)))]
-    quote: str = Field(description="The code at that line, copied exactly")
-
-
-class Comment(Citation):
-    problem: Text
-    remedy: str
-
-
-# Bases are listed last first, so that a seat finds the code before it says what is wrong with it.
-class Defect(Justification, Comment):
-    mechanism_family: str = Field(description="The kind of mistake, in two to four words")
-
-
-class Opinion(Reply):
-    summary: str = Field(description="What you checked, and what you could not")
-    blocking_findings: list[Defect]
-    comments: list[Comment]
-    verdict: Verdict
-
-
-class Evidence(Reply):
-    evidence: str
-
-
-class Confirmation(Citation, Evidence):
-    ruling: Literal["upheld", "refuted"]
+Strength = Literal["reproduced", "agreed", "confirmed", "claimed"]
+FindingKind = Literal[
+    "defect",
+    "comment",
+    "credential",
+    "check",
+    "unread",  # source or configuration that no seat read
+    "doubt",  # no seat approves, or one rejects and names no defect
+    "shortfall",  # a seat was not filled as it was meant to be
+]
 
 
 class Echo(Model):
-    """Another seat's words for a finding that was merged."""
+    """Another seat's report of the same cause."""
 
     seat: str
     problem: str
+    remedy: str = ""
+    place: str = ""
     downgraded: str | None = None
+
+
+class Ran(Model):
+    """One run of a seat's script."""
+
+    passed: bool
+    code: int
+    timed_out: bool = False
+    output: str = ""
+
+
+class Trial(Model):
+    """What came of running a finding's script and trying its fix."""
+
+    on_change: Ran
+    on_base: Ran | None = None
+    with_fix: Ran | None = None
+    steady: bool = True  # it failed on the change a second time
+    patch: str = ""  # the fix as git writes it, if it applies
+    tested: bool = False  # with the fix, the script passes and the check is green
+    fix_fault: str = ""  # why the fix is not tested
+    sandbox: str = ""
+
+    @property
+    def reproduced(self) -> bool:
+        return not self.fault
+
+    @property
+    def fault(self) -> str:
+        """Why the script does not show a defect of the change."""
+        if self.on_change.passed:
+            return "the script passes on the change"
+        if not any(ran and ran.passed for ran in (self.on_base, self.with_fix)):
+            return f"the script also fails without the change, and {self.fix_fault}"
+        return "" if self.steady else "the script failed once on the change, and then passed"
+
+
+class Dismissal(Model):
+    by: str
+    note: str
+    at: str
 
 
 class Finding(Model):
     id: str = ""
-    kind: Literal["defect", "comment", "credential", "check"]
-    file: str | None
-    line: int | None
-    blocking: bool
+    kind: FindingKind
+    file: str | None = None
+    line: int | None = None
+    blocking: bool = False
+    undecided: str | None = None  # why a person must rule on it; it is then neither a block nor a pass
+    evidence: Strength = "claimed"
+    state: Literal["new", "open", "fixed", "dismissed"] = "new"
     problem: str
     quote: str = ""
     remedy: str = ""
     seats: list[str]
-    rejected_by: list[str] = []  # the seats for which it passed every rule for blocking
+    rejected_by: list[str] = []  # the seats whose report of it had nothing amiss
     echoes: list[Echo] = []
-    located: bool = True  # code found the file, the line and the quotation
+    located: bool = True  # code found the file and the quotation
     grounds: Justification | None = None
     mechanism_family: str = ""
     family: str = ""  # an id for `mechanism_family` that holds across the passes of one run
     downgraded: str | None = None  # why it does not block, though a seat said that it should
     confirmation: str | None = None
+    reproduction: str | None = None
+    fix: str | None = None
+    trial: Trial | None = None
+    dismissal: Dismissal | None = None
+    part: int = 0  # of the change, where a seat raised it
+    files: list[str] = []  # those that a doubt or a shortfall is about
+    anchor: str = ""  # a hash of the code that it is about, by which a later review sees whether that changed
 
     @property
     def term(self) -> str | None:
@@ -88,6 +119,15 @@ class Finding(Model):
     @property
     def place(self) -> str:
         return ":".join(str(piece) for piece in (self.file, self.line) if piece)
+
+    @property
+    def stands(self) -> bool:
+        """It keeps the review from passing."""
+        return self.blocking or self.undecided is not None
+
+    @property
+    def tested_fix(self) -> str:
+        return self.trial.patch if self.trial and self.trial.tested else ""
 
 
 class SeatVerdict(Model):
@@ -101,7 +141,7 @@ class SeatVerdict(Model):
 
 
 class Review(Model):
-    """One pass of the three seats over one tree."""
+    """One pass of the seats over one tree."""
 
     exit: Exit | None = None  # None until the pass is complete, and when no file could be reviewed
     tree: str = ""
@@ -114,6 +154,10 @@ class Review(Model):
     def blockers(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.blocking]
 
+    @property
+    def questions(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.undecided]
+
 
 class Checked(Model):
     """The result of the user's check on the change."""
@@ -124,16 +168,39 @@ class Checked(Model):
     passed: bool
     passed_before: bool | None  # on the code before the change; asked only after a failure
     broken: list[str]  # the tests that fail now and did not before
+    blame: Literal["change", "base", "unknown"] | None = None  # whose failure it is
     output: str
+    sandbox: str = ""
 
     @property
     def summary(self) -> str:
         if self.passed:
             return f"The check `{self.command}` passed (exit 0)."
         how = "timed out" if self.timed_out else f"failed (exit {self.code})"
-        before = "passes" if self.passed_before else "also fails"
+        before = (
+            "passes" if self.passed_before else "also fails" if self.blame == "base" else "fails otherwise"
+        )
         broken = f" Newly failing: {', '.join(self.broken)}." if self.broken else ""
         return f"The check `{self.command}` {how}. It {before} without the change.{broken}"
+
+
+class Recalled(Model):
+    """What earlier reviews of the same branch or pull request leave to this one."""
+
+    run: str | None = None
+    unchanged: bool = False  # the last of them judged this very change, on the same terms
+    reused: list[str] = []  # the files whose review still holds
+    findings: list[Finding] = []  # theirs, each where its code now is
+    touched: list[str] = []  # the ids of those whose code has changed
+    dismissed: list[Finding] = []  # rulings on code that is still the same
+    issued: int = 0  # how many ids have been given out
+
+
+class Challenge(Model):
+    """A person's words against findings of the run that is replied to."""
+
+    text: str
+    findings: list[str]
 
 
 class ReviewRequest(Request):
@@ -141,7 +208,12 @@ class ReviewRequest(Request):
     goal: Goal
     origin: Origin | None = None  # None for a patch that fits no tree at hand
     check: Check | None = None
+    reproduce: bool = False
+    conventions: str = ""
     part_chars: int
+    terms_digest: str = ""  # of all that shapes a verdict besides the change
+    recalled: Recalled = Field(default_factory=Recalled)
+    challenge: Challenge | None = None
 
 
 class ReviewResult(Review, Result):
@@ -150,3 +222,12 @@ class ReviewResult(Review, Result):
     purpose: str = ""
     terms: dict[str, str] = {}
     check: Checked | None = None
+    sandbox: str | None = None
+    earlier: str | None = None  # the review that this one builds on
+    reused: list[str] = []  # among `reviewed`, the files that no seat had to read again
+    fixed: list[Finding] = []
+    root: str | None = None
+    patch: str | None = None  # the tested fixes, which `accord apply` takes
+    patch_fixes: list[str] = []  # the ids of the findings that it mends
+    applied: bool = False
+    next_command: str | None = None

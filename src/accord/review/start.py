@@ -20,11 +20,11 @@ from accord.git.overlay import Overlay
 from accord.git.parts import part_size, split
 from accord.git.store import Store, scratch_store
 from accord.process.git import find_root
-from accord.review.briefs import review_briefs, reviewer_lens
+from accord.review.briefs import review_brief, reviewer_lens, shared, triplet_seats
 from accord.review.options import ReviewOptions
 from accord.review.protocol import input_of, protocol
 from accord.review.results import ReviewRequest, ReviewResult
-from accord.review.verdict.findings import leaked
+from accord.review.verdict.own import leaked
 
 SMALLEST_PART, LARGEST_PART = 2_000, 1_000_000_000
 
@@ -118,13 +118,15 @@ def _forecast(request: ReviewRequest, _workers: list[str]) -> list[PlannedCall]:
     subject = input_of(request)
     return [
         PlannedCall(
-            seat=seat,
-            chars=len(reviewer_lens(seat)) + len(brief),
-            prefer=n,
+            seat=seat.name,
+            chars=len(reviewer_lens(seat, request.reproduce))
+            + len(shared(subject, part))
+            + len(review_brief(subject, seat, part)),
+            prefer=seat.prefer,
             access="read" if subject.readable else "text",
         )
-        for part in split(request.change.files, request.part_chars)
-        for n, (seat, brief) in enumerate(review_briefs(subject, part).items())
+        for part in split(subject.to_read, request.part_chars)
+        for seat in triplet_seats(range(3))
     ]
 
 
@@ -133,7 +135,7 @@ KIND = Kind(
     request=ReviewRequest,
     result=ReviewResult,
     protocol=protocol,
-    rules=1,
+    rules=2,
     verdict=(
         "exit",
         "tree",

@@ -1,174 +1,187 @@
-"""One pass of the three review seats. `review` is one pass, and `solve` runs one after each repair.
+"""One pass of review seats over a change. `review` is one pass, and `solve` runs one after each repair.
 
-split > for each part: ([architecture | quality | tests] > cite > admit > merge) > [confirm] > truth table
+split > each seat on each part > run scripts > [ask again] > merge > [confirm] > exit
 """
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
-from accord.domain.replies import R
-from accord.engine.asks import Answer, Ask
-from accord.engine.briefs import joined
-from accord.engine.reading import ask_reader
 from accord.engine.run import Run, together
 from accord.engine.seating import draw
 from accord.git.change import NotReviewed
-from accord.git.checkouts import ReadOnlyCheckouts, real_name
+from accord.git.checkouts import ReadOnlyCheckouts
 from accord.git.parts import Part, part_size, split
-from accord.review import briefs as reviewers
-from accord.review.briefs import ReviewInput
-from accord.review.prompts import lens
-from accord.review.results import SEATS, Citation, Confirmation, Finding, Opinion, Review, SeatVerdict
-from accord.review.verdict.citations import Place, in_diff, in_text, known_path, no_such_file
+from accord.review.briefs import ReviewInput, Seat, confirm_brief, triplet_seats
+from accord.review.replies import Opinion
+from accord.review.reproduce import Reproducer
+from accord.review.results import COMMENTS_ONLY, SEATS, Finding, Review, SeatVerdict
+from accord.review.seats import Report, Seats
+from accord.review.verdict import own
+from accord.review.verdict.causes import merge, name_families, resembles
 from accord.review.verdict.findings import (
-    admit,
+    block,
     confirm,
-    leaked,
-    merge,
-    name_families,
-    needs_confirmation,
+    dismiss,
+    is_agreed,
+    is_dismissed_by,
+    join_causes,
+    leave_open,
     ordered,
 )
-from accord.review.verdict.table import counted, review_exit
+from accord.review.verdict.table import counted, review_exit, table
 
-Judged = tuple[list[SeatVerdict], list[Finding]]
+MOST_OTHER_CLAIMS = 20
 
 
-async def triplet(run: Run, subject: ReviewInput, checkouts: ReadOnlyCheckouts, review: Review) -> None:
+async def triplet(
+    run: Run,
+    subject: ReviewInput,
+    checkouts: ReadOnlyCheckouts,
+    review: Review,
+    reproducer: Reproducer | None = None,
+) -> None:
     """Fill in `review`, which may hold code's own findings. A stop leaves it with the finished parts."""
-    parts = split(subject.change.files, subject.part_chars or part_size(run.workers))
-    seats = _Seats(run, subject, checkouts)
-    judged: dict[int, Judged] = {}
-    unconfirmed: dict[int, tuple[list[Answer[Opinion]], list[Finding]]] = {}
+    seats = triplet_seats(draw(run, "review", subject.round, SEATS))
+    await _Pass(Seats(run, subject, checkouts, reproducer), seats).fill(review)
 
-    async def judge(number: int, part: Part) -> None:
-        briefs = reviewers.review_briefs(subject, part)
-        answers = await together(*(seats.opinion(seat, number, briefs[seat]) for seat in SEATS))
-        findings = merge(await seats.findings(answers))
-        if any(map(needs_confirmation, findings)):
-            unconfirmed[number] = answers, findings
-        else:
-            judged[number] = _verdicts(number, answers, findings), findings
 
-    async def settle(number: int) -> None:
-        (answers, findings), part = unconfirmed[number], parts[number - 1]
-        lone = filter(needs_confirmation, findings)
-        await together(
-            *(seats.confirm(f"{number}.{n}", each, part, answers) for n, each in enumerate(lone, 1))
+async def one_seat(
+    run: Run,
+    subject: ReviewInput,
+    checkouts: ReadOnlyCheckouts,
+    review: Review,
+    seat: Seat,
+    reproducer: Reproducer | None = None,
+) -> list[Opinion]:
+    """The same for one seat, with no confirmer: a finding that is sound in form blocks on that seat's word.
+
+    Returns the seat's last reply on each part of the change.
+    """
+    alone = _Pass(Seats(run, subject, checkouts, reproducer), [seat])
+    await alone.fill(review)
+    return [report.answer.reply for report in alone.heard()]
+
+
+class _Pass:
+    def __init__(self, seats: Seats, who: Sequence[Seat]) -> None:
+        self._seats, self._who, self._subject = seats, who, seats.subject
+        self._parts = split(self._subject.to_read, self._subject.part_chars or part_size(seats.run.workers))
+        self._reports: dict[int, list[Report]] = {}
+        self._findings: list[Finding] = []
+
+    async def fill(self, review: Review) -> None:
+        complete = False
+        try:
+            await together(*(self._hear(number, part) for number, part in enumerate(self._parts, 1)))
+            # From here on briefs quote replies, so none goes out before the whole round is in.
+            await together(*map(self._seats.test, self.heard()))
+            self._findings = merge(finding for report in self.heard() for finding in report.findings)
+            await self._settle()
+            complete = True
+        finally:
+            self._gather(review, complete)
+        review.exit = review_exit(review.findings, review.reviewed)
+
+    async def _hear(self, number: int, part: Part) -> None:
+        self._reports[number] = await together(
+            *(self._seats.report(seat, number, part) for seat in self._who)
         )
-        judged[number] = _verdicts(number, answers, findings), findings
 
-    try:
-        await together(*(judge(number, part) for number, part in enumerate(parts, 1)))
-        # A confirmer's brief quotes a reply, so none goes out before the whole round is in.
-        await together(*map(settle, sorted(unconfirmed)))
-    finally:
-        _gather(review, subject, parts, judged)
-    review.exit = review_exit(review.verdicts, review.findings)
+    def heard(self) -> list[Report]:
+        return [report for number in sorted(self._reports) for report in self._reports[number]]
 
+    async def _settle(self) -> None:
+        lone = []
+        for finding in (finding for finding in self._findings if finding.kind == "defect"):
+            if ruled := next((old for old in self._subject.dismissed if is_dismissed_by(old, finding)), None):
+                dismiss(finding, ruled)
+            elif is_agreed(finding) or (len(self._who) == 1 and not finding.downgraded):
+                block(finding, "claimed")
+            elif len(self._who) == 1:
+                leave_open(finding, finding.downgraded or "")
+            else:
+                lone.append(finding)
+        # Seat by seat, so that a cause that one confirmer finds in three reports is paid for once.
+        for seat in self._who:
+            due = [(n, f) for n, f in enumerate(lone, 1) if f.seats[0] == seat.name and self._is_listed(f)]
+            claims = [self._other_claims(finding) for _, finding in due]
+            found = await together(
+                *(self._confirm(n, f, others) for (n, f), others in zip(due, claims, strict=True))
+            )
+            for (_, finding), same in zip(due, found, strict=True):
+                if finding.blocking:
+                    join_causes(self._findings, finding, same)
 
-def _verdicts(
-    part: int, answers: Sequence[Answer[Opinion]], findings: Sequence[Finding]
-) -> list[SeatVerdict]:
-    return [
-        SeatVerdict(
-            seat=seat,
-            part=part,
-            worker=answer.worker.name,
-            verdict=answer.reply.verdict,
-            counted=counted(seat, answer.reply.verdict, findings),
-            summary=answer.reply.summary,
-            bare=answer.work == {"tree": None},
+    def _is_listed(self, finding: Finding) -> bool:
+        return any(finding is each for each in self._findings)
+
+    def _other_claims(self, finding: Finding) -> list[Finding]:
+        """Those of other seats that block or await a ruling, the nearest first."""
+        others = [
+            other
+            for other in self._findings
+            if other.kind == "defect"
+            and set(other.seats).isdisjoint(finding.seats)
+            and (other.blocking or not (other.confirmation or other.dismissal))
+        ]
+        return sorted(others, key=lambda other: other.file != finding.file)[:MOST_OTHER_CLAIMS]
+
+    async def _confirm(self, n: int, finding: Finding, others: list[Finding]) -> list[Finding]:
+        """Returns those of `others` that have the same cause."""
+        run, seat = self._seats.run, finding.seats[0]
+        report = next(each for each in self._reports[finding.part] if each.seat.name == seat)
+        strangers = (i for i, worker in enumerate(run.workers) if worker.model != report.answer.worker.model)
+        name = f"{finding.part}.{n}"
+        trigger = f"the {seat} seat's finding at {finding.place} has no agreement behind it"
+        run.escalate(f"confirm/{self._subject.round}/{name}", "confirmer", trigger)
+        brief = confirm_brief(self._subject, finding, others)
+        reply, place = await self._seats.confirmation(name, finding, report.part, brief, next(strangers, 0))
+        confirm(finding, reply, place, self._subject.goal.terms)
+        if reply.same_cause is None:
+            return [other for other in others if other.blocking and resembles(other, finding)]
+        return [other for i, other in enumerate(others, 1) if i in reply.same_cause]
+
+    def _gather(self, review: Review, complete: bool) -> None:
+        change, parts = self._subject.change, enumerate(self._parts, 1)
+        pending = {file.path: None for n, part in parts if n not in self._reports for file in part}
+        stopped = [NotReviewed(file=path, reason="the run stopped before it was judged") for path in pending]
+        review.tree, review.not_reviewed = change.tree, change.not_reviewed + stopped
+        left = {each.file for each in review.not_reviewed}
+        review.reviewed = [file.path for file in change.files if file.path not in left]
+        raised = self._findings or merge(finding for report in self.heard() for finding in report.findings)
+        review.verdicts = [_verdict(report, raised) for report in self.heard()]
+        findings = [*review.findings, *own.of_change(change), *raised]
+        if complete:
+            findings += self._doubts(review.verdicts)
+        review.findings = ordered(findings, self._subject.goal.terms)
+        name_families(review.findings, self._subject.earlier)
+
+    def _doubts(self, verdicts: Sequence[SeatVerdict]) -> Iterator[Finding]:
+        """Approval of one part says nothing of another."""
+        for number, reports in sorted(self._reports.items()):
+            files = [file.path for file in reports[0].part]
+            for report in (report for report in reports if report.groundless):
+                summary = report.answer.reply.summary
+                yield own.doubt(f"The {report.seat.name} seat rejects, and names no defect: {summary}", files)
+            unapproved = table([each.counted for each in verdicts if each.part == number]) == COMMENTS_ONLY
+            with_a_person = any(f.part == number and (f.undecided or f.dismissal) for f in self._findings)
+            if unapproved and not with_a_person and not any(report.groundless for report in reports):
+                which = f"part {number} of the change" if len(self._parts) > 1 else "the change"
+                said = " ".join(dict.fromkeys(report.answer.reply.summary for report in reports))
+                yield own.doubt(f"No seat approves {which}. {said}", files)
+        yield from own.shortfall(
+            sorted(self._seats.shortfalls), (file.path for file in self._subject.to_read)
         )
-        for seat, answer in zip(SEATS, answers, strict=True)
-    ]
 
 
-def _gather(review: Review, subject: ReviewInput, parts: Sequence[Part], judged: dict[int, Judged]) -> None:
-    change, done = subject.change, [judged[number] for number in sorted(judged)]
-    pending = {file.path: None for n, part in enumerate(parts, 1) if n not in judged for file in part}
-    stopped = [NotReviewed(file=path, reason="the run stopped before it was judged") for path in pending]
-    review.tree, review.not_reviewed = change.tree, change.not_reviewed + stopped
-    review.reviewed = [file.path for file in change.files if file.path not in pending]
-    review.verdicts = [verdict for verdicts, _ in done for verdict in verdicts]
-    raised = merge(finding for _, findings in done for finding in findings)
-    review.findings = ordered([*review.findings, *map(leaked, change.leaks), *raised], subject.goal.terms)
-    name_families(review.findings, subject.earlier)
-
-
-class _Seats:
-    """How each seat of one pass is asked, and how what it cites is checked."""
-
-    def __init__(self, run: Run, subject: ReviewInput, checkouts: ReadOnlyCheckouts) -> None:
-        self._run, self._subject, self._checkouts = run, subject, checkouts
-        self._files = {file.path: file for file in subject.change.files}
-        self._drawn = dict(zip(SEATS, draw(run, "review", subject.round, SEATS), strict=True))
-
-    async def opinion(self, seat: str, number: int, brief: str) -> Answer[Opinion]:
-        ask = Ask(
-            stage="review",
-            seat=seat,
-            part=str(number),
-            lens=reviewers.reviewer_lens(seat),
-            brief=brief,
-            reply=reviewers.opinion_type(tuple(self._subject.goal.terms)),
-            prefer=self._drawn[seat],
-        )
-        return await self._ask(ask, self._no_files)
-
-    async def findings(self, answers: Sequence[Answer[Opinion]]) -> list[Finding]:
-        found, terms = [], self._subject.goal.terms
-        for seat, answer in zip(SEATS, answers, strict=True):
-            for n, raised in enumerate([*answer.reply.blocking_findings, *answer.reply.comments], 1):
-                place = await self._locate(f"{answer.key}/cited/{n}", raised)
-                found.append(admit(seat, answer.reply.verdict, raised, place, terms))
-        return found
-
-    async def confirm(
-        self, name: str, finding: Finding, part: Part, answers: Sequence[Answer[Opinion]]
-    ) -> None:
-        seat = finding.rejected_by[0]
-        model = answers[SEATS.index(seat)].worker.model
-        others = (n for n, worker in enumerate(self._run.workers) if worker.model != model)
-        ask = Ask(
-            stage="confirm",
-            seat="confirmer",
-            part=name,
-            lens=lens("confirmer"),
-            brief=reviewers.confirm_brief(self._subject, finding, part),
-            reply=Confirmation,
-            prefer=next(others, 0),
-        )
-        trigger = f"only the {seat} seat raised a blocking finding at {finding.place}"
-        self._run.escalate(f"confirm/{self._subject.round}/{name}", "confirmer", trigger)
-        answer = await self._ask(ask, lambda: self._around(finding))
-        confirm(finding, answer.reply, await self._locate(f"{answer.key}/cited", answer.reply))
-
-    async def _ask(self, ask: Ask[R], inline: Callable[[], Awaitable[str]]) -> Answer[R]:
-        ask = replace(ask, round=self._subject.round)
-        if not self._subject.readable:
-            return await self._run.ask(replace(ask, brief=joined(ask.brief, reviewers.NO_FILES)))
-        return await ask_reader(self._run, ask, self._checkouts, inline)
-
-    async def _no_files(self) -> str:
-        return reviewers.NO_FILES
-
-    async def _around(self, finding: Finding) -> str:
-        path = finding.file or ""
-        text = await self._checkouts.read(path)
-        return joined(reviewers.NO_FILES, reviewers.excerpt(path, text, finding.line or 1) if text else "")
-
-    async def _locate(self, key: str, citation: Citation) -> Place:
-        """What the stored diff cannot settle is looked up in the tree, and recorded for `verify`."""
-        citation = citation.model_copy(update={"file": real_name(citation.file)})
-        path = known_path(citation.file, self._files)
-        place = in_diff(citation, self._files[path]) if path else no_such_file(citation)
-        if not place.fault or not self._subject.readable:
-            return place
-
-        async def look() -> Place:
-            name = known_path(citation.file, await self._checkouts.files())
-            text = name and await self._checkouts.read(name)
-            return in_text(citation, name, text) if name and text else place
-
-        return await self._run.step(key, Place, look)
+def _verdict(report: Report, findings: Sequence[Finding]) -> SeatVerdict:
+    answer, seat = report.answer, report.seat.name
+    raised = findings if any(finding.kind == "defect" for finding in report.findings) else []
+    return SeatVerdict(
+        seat=seat,
+        part=report.number,
+        worker=answer.worker.name,
+        verdict=answer.reply.verdict,
+        counted=counted(seat, answer.reply.verdict, raised),
+        summary=answer.reply.summary,
+        bare=answer.work == {"tree": None},
+    )

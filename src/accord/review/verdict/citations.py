@@ -2,14 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from accord.domain.base import Model
 from accord.git.change import FileChange, Row
-from accord.review.results import Citation
+from accord.review.replies import Citation
 
 _LONGEST_PATH = 1024
+_SHORTEST_TELLING = 12  # a shorter quotation could be of any file
 _GUTTER = re.compile(r"^ *(\d+ ?[|:]? ?)?[-+]?", re.MULTILINE)
 _FENCE = re.compile(r"^```\w*\n|^[`\"']+|[`\"']+$")
 _ELLIPSIS = re.compile(r"\s(?:\.\.\.|\u2026)(?:\s|$)")
@@ -44,24 +45,34 @@ def in_diff(citation: Citation, file: FileChange) -> Place:
         # A bare rename or a change of mode has no line to cite.
         return Place(file=file.path, line=1)
     versions = [[row for row in rows if row.sign != absent] for absent in ("-", "+", "")]
-    # A seat may give a removed line its old number, which can lie past the new end.
-    last = rows[-1].line + sum(row.sign == "-" for row in rows) * (file.status != "deleted")
-    return _place(citation, file.path, versions, last)
+    return _place(citation, file.path, versions)
+
+
+def in_change(citation: Citation, files: Mapping[str, FileChange]) -> Place:
+    if path := known_path(citation.file, files):
+        return in_diff(citation, files[path])
+    return no_such_file(citation)
+
+
+def by_quotation(citation: Citation, files: Iterable[FileChange]) -> Place | None:
+    """The one file of the change that holds the quotation, whatever path was cited."""
+    if len(squeeze(citation.quote)) < _SHORTEST_TELLING:
+        return None
+    found = [place for file in files if file.hunks and not (place := in_diff(citation, file)).fault]
+    return found[0] if len(found) == 1 else None
 
 
 def in_text(citation: Citation, path: str, text: str) -> Place:
     rows = [Row(n, " ", line) for n, line in enumerate(text.removesuffix("\n").split("\n"), 1)]
-    return _place(citation, path, [rows], len(rows))
+    return _place(citation, path, [rows])
 
 
 def no_such_file(citation: Citation) -> Place:
     return Place(file=citation.file, line=citation.line, fault="the cited file is not in the reviewed code")
 
 
-def _place(citation: Citation, path: str, versions: Sequence[Sequence[Row]], last: int) -> Place:
+def _place(citation: Citation, path: str, versions: Sequence[Sequence[Row]]) -> Place:
     """Models miscount, so a quotation that stands on another line of the file moves the citation there."""
-    if not 1 <= citation.line <= last:
-        return Place(file=path, line=citation.line, fault="the cited line does not exist")
     for pieces in _readings(citation.quote):
         if lines := [line for rows in versions for line in _occurrences(pieces, rows)]:
             return Place(file=path, line=min(lines, key=lambda line: abs(line - citation.line)))

@@ -1,24 +1,25 @@
-"""From the seats' replies to findings: which may block, which are the same, and which were refuted."""
+"""From a seat's point to a finding that blocks, is advice, or is a question for a person."""
 
-import re
 from collections.abc import Container, Iterable, Sequence
+from typing import get_args
 
 from accord.domain.blocking import names_something, why_advisory
 from accord.domain.justification import Justification
-from accord.git.change import Leak
-from accord.review.results import CODE, Checked, Comment, Confirmation, Defect, Echo, Finding, Verdict
-from accord.review.verdict.citations import Place, squeeze
+from accord.review.replies import Comment, Confirmation, Defect, RunnableDefect
+from accord.review.results import Finding, Strength
+from accord.review.verdict.causes import fold, names_id, resembles, same_code, says_the_same
+from accord.review.verdict.citations import Place
 
-NEARBY_LINES = 3
+REFUTED = "an independent seat refuted it with evidence"
+WITHDRAWN = "its seat withdrew it when asked again"
 
 
-def admit(seat: str, verdict: Verdict, raised: Comment, place: Place, terms: Container[str]) -> Finding:
-    """A seat's point as a finding, in the seat's own words whether or not it may block."""
+def admit(seat: str, raised: Comment, place: Place, terms: Container[str]) -> Finding:
+    """A seat's point in the seat's own words. Nothing blocks yet; `downgraded` holds any slip in its form."""
     finding = Finding(
         kind="comment",
         file=place.file,
         line=place.line,
-        blocking=False,
         problem=raised.problem,
         quote=raised.quote,
         remedy=raised.remedy,
@@ -26,131 +27,123 @@ def admit(seat: str, verdict: Verdict, raised: Comment, place: Place, terms: Con
         located=not place.fault,
     )
     if isinstance(raised, Defect):
-        unmeant = None if verdict == "reject" else "the seat that raised it did not reject the change"
-        finding.kind, finding.mechanism_family = "defect", raised.mechanism_family
-        finding.grounds = Justification.model_validate(raised.model_dump())
-        finding.downgraded = why_advisory(raised, terms) or place.fault or unmeant
-        finding.blocking = not finding.downgraded
-        finding.rejected_by = [seat] if finding.blocking else []
+        grounds = Justification.model_validate(raised.model_dump())
+        if grounds.trigger_actor == "untrusted":
+            grounds.trigger_path = "ordinary-operation"  # whatever an untrusted party can do, it will
+        finding.kind, finding.mechanism_family, finding.grounds = "defect", raised.mechanism_family, grounds
+        finding.downgraded = why_advisory(grounds, terms) or place.fault
+        finding.rejected_by = [] if finding.downgraded else [seat]
+    if isinstance(raised, RunnableDefect) and (raised.reproduction or "").strip():
+        finding.reproduction, finding.fix = raised.reproduction, raised.fix
     return finding
 
 
-def leaked(leak: Leak) -> Finding:
-    return Finding(
-        kind="credential",
-        file=leak.file,
-        line=leak.line,
-        blocking=not leak.moved,
-        problem=f"The change {'keeps' if leak.moved else 'adds'} a credential: {leak.what}. No model saw it.",
-        remedy="Read it from the environment or a secret store. If it was ever pushed, revoke it.",
-        seats=[CODE],
-        mechanism_family="credential in the code",
+def slip(finding: Finding) -> str:
+    """What a seat is asked to mend, once."""
+    return finding.downgraded or (finding.trial.fault if finding.trial else "")
+
+
+def withdrawn(sent: Sequence[Finding], returned: Sequence[Finding]) -> list[Finding]:
+    """Those that a seat did not raise again stay in the report, as advice."""
+    gone = [old for old in sent if not any(resembles(old, new) for new in returned)]
+    update = {"kind": "comment", "downgraded": WITHDRAWN, "rejected_by": []}
+    return [old.model_copy(update=update) for old in gone[: max(0, len(sent) - len(returned))]]
+
+
+def is_agreed(finding: Finding) -> bool:
+    return len(finding.rejected_by) > 1
+
+
+def block(finding: Finding, strength: Strength) -> None:
+    finding.blocking, finding.undecided, finding.downgraded = True, None, None
+    reproduced = finding.trial and finding.trial.reproduced
+    finding.evidence = "reproduced" if reproduced else "agreed" if is_agreed(finding) else strength
+
+
+def leave_open(finding: Finding, why: str) -> None:
+    finding.blocking, finding.undecided = False, why
+    if finding.trial and finding.trial.reproduced:
+        finding.evidence = "reproduced"
+
+
+def lack_in(reply: Confirmation, place: Place) -> str:
+    """Why a ruling does not count. To uphold, the finding's own quotation may serve; to refute, it may not."""
+    if reply.ruling == "cannot_tell":
+        return ""
+    if not names_something(reply.evidence):
+        return "it gives no reason"
+    return (place.fault or "") if reply.ruling == "refuted" else ""
+
+
+def confirm(finding: Finding, reply: Confirmation, place: Place, terms: Container[str]) -> None:
+    """Only a ruling with evidence settles a finding, either way."""
+    if reply.ruling == "cannot_tell":
+        finding.confirmation = f"Cannot tell: {reply.evidence}"
+        leave_open(finding, "the confirmer cannot tell whether it is true")
+    elif lack := lack_in(reply, place):
+        finding.confirmation = f"{reply.ruling.capitalize()} without evidence ({lack}): {reply.evidence}"
+        leave_open(finding, "the confirmer gave no evidence either way")
+    elif reply.ruling == "refuted":
+        finding.confirmation = f"Refuted at {place.file}:{place.line}: {reply.evidence}"
+        finding.blocking, finding.undecided, finding.downgraded = False, None, REFUTED
+        finding.evidence = "claimed"
+    else:
+        finding.confirmation = f"Upheld: {reply.evidence}"
+        _uphold(finding, terms)
+
+
+def _uphold(finding: Finding, terms: Container[str]) -> None:
+    if not finding.located:
+        leave_open(finding, "it was upheld, but the code that it quotes was not found")
+    elif finding.grounds and (why := why_advisory(finding.grounds, terms)):
+        finding.evidence = "confirmed"
+        leave_open(finding, f"it was upheld, but {why}")
+    else:
+        block(finding, "confirmed")
+
+
+def join_causes(findings: list[Finding], upheld: Finding, same: Iterable[Finding]) -> None:
+    """The confirmer says that one fix would mend these too, so they are one finding."""
+    for other in same:
+        if other is not upheld and any(other is each for each in findings):
+            findings[:] = [each for each in findings if each is not other]
+            fold(upheld, other)
+    block(upheld, upheld.evidence)
+
+
+def is_again(old: Finding, new: Finding) -> bool:
+    """Whether `new` is an earlier review's finding, raised again."""
+    if old.file != new.file or (old.kind == "comment") != (new.kind == "comment"):
+        return False
+    return (
+        names_id(new, old.id) or (same_code(old, new) and resembles(old, new)) or old.problem == new.problem
     )
 
 
-def failed(check: Checked) -> list[Finding]:
-    """No approval outweighs a check that the change broke. An old failure is for the tests seat to weigh."""
-    if check.passed:
-        return []
-    blocking = bool(check.passed_before or check.broken)
-    return [
-        Finding(
-            kind="check",
-            file=None,
-            line=None,
-            blocking=blocking,
-            problem=check.summary,
-            seats=[CODE],
-            mechanism_family="failing check",
-        )
-    ]
-
-
-def merge(findings: Iterable[Finding]) -> list[Finding]:
-    """Fold each duplicate into the weightiest report of it. No seat's words are lost."""
-    by_file: dict[str | None, list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: (not finding.blocking, finding.kind == "comment")):
-        kept = by_file.setdefault(finding.file, [])
-        if first := next((other for other in kept if _same(other, finding)), None):
-            _fold(first, finding)
-        else:
-            kept.append(finding.model_copy(deep=True))
-    return [finding for kept in by_file.values() for finding in kept]
-
-
-def _same(a: Finding, b: Finding) -> bool:
-    if a.located != b.located or abs((a.line or 0) - (b.line or 0)) > NEARBY_LINES:
+def is_dismissed_by(ruled: Finding, new: Finding) -> bool:
+    """Stricter than `is_again`, since another defect on the same line must still be heard."""
+    if ruled.file != new.file:
         return False
-    if set(a.seats) & set(b.seats):
-        # A seat that makes two points means two, unless it repeats itself.
-        return (a.line, a.problem) == (b.line, b.problem)
-    if _alike(a.problem, b.problem) or _alike(a.mechanism_family, b.mechanism_family):
-        return True
-    return a.line == b.line and a.term is not None and a.term == b.term
+    return same_code(ruled, new) and (says_the_same(ruled, new) or names_id(new, ruled.id))
 
 
-def _alike(a: str, b: str) -> bool:
-    ours, theirs = _words(a), _words(b)
-    return 2 * len(ours & theirs) > len(ours | theirs)
+def dismiss(finding: Finding, ruled: Finding) -> None:
+    finding.id, finding.state, finding.dismissal = ruled.id, "dismissed", ruled.dismissal
+    finding.blocking, finding.undecided, finding.downgraded = False, None, "a person dismissed it"
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"[^\W_]+", text.lower()))
+def ordered(findings: Iterable[Finding], terms: Iterable[str], issued: int = 0) -> list[Finding]:
+    """Blockers, questions, then advice; each by its evidence, the goal's terms and its place.
 
-
-def _fold(first: Finding, other: Finding) -> None:
-    first.seats = list(dict.fromkeys(first.seats + other.seats))
-    first.rejected_by = list(dict.fromkeys(first.rejected_by + other.rejected_by))
-    if other.problem != first.problem or other.downgraded != first.downgraded:
-        first.echoes.append(Echo(seat=other.seats[0], problem=other.problem, downgraded=other.downgraded))
-
-
-def needs_confirmation(finding: Finding) -> bool:
-    return finding.blocking and len(finding.rejected_by) == 1
-
-
-def confirm(finding: Finding, reply: Confirmation, place: Place) -> None:
-    """Doubt is not enough. A refutation counts when it gives a reason and quotes code that exists."""
-    if reply.ruling == "upheld":
-        finding.confirmation = f"Upheld: {reply.evidence}"
-    elif place.fault or not names_something(reply.evidence):
-        lack = place.fault or "it gives no reason"
-        finding.confirmation = f"Disputed without evidence ({lack}): {reply.evidence}"
-    else:
-        finding.confirmation = f"Refuted at {place.file}:{place.line}: {reply.evidence}"
-        finding.blocking, finding.downgraded = False, "an independent seat refuted it with evidence"
-
-
-def ordered(findings: Iterable[Finding], terms: Iterable[str]) -> list[Finding]:
-    """Blocking first, in the order of the goal's terms, then by place. Each gets its id."""
+    A finding without an id gets the next after the `issued` ones.
+    """
     rank = {term: n for n, term in enumerate(terms)}
 
-    def weight(finding: Finding) -> tuple[bool, bool, int, str, int]:
-        priority = rank.get(finding.term or "", -1) if finding.blocking else 0
-        return not finding.blocking, not finding.located, priority, finding.file or "", finding.line or 0
+    def weight(f: Finding) -> tuple[bool, bool, int, bool, int, str, int]:
+        strength, priority = get_args(Strength).index(f.evidence), rank.get(f.term or "", -1) * f.stands
+        return not f.blocking, not f.stands, strength, not f.located, priority, f.file or "", f.line or 0
 
     listed = sorted(findings, key=weight)
-    for n, finding in enumerate(listed, 1):
+    for n, finding in enumerate((each for each in listed if not each.id), issued + 1):
         finding.id = f"F{n}"
     return listed
-
-
-def name_families(findings: Iterable[Finding], earlier: Sequence[Finding]) -> None:
-    """Give each mechanism an id. One seen before keeps its id, by name or by code, however it is worded."""
-    known: dict[tuple[str, str], Finding] = {}
-    for finding in (finding for finding in (*earlier, *findings) if finding.kind != "comment"):
-        if not finding.family:
-            unused = f"M{len({other.family for other in known.values()}) + 1}"
-            finding.family = next(
-                (other.family for other in known.values() if _related(other, finding)), unused
-            )
-        known.setdefault(
-            (finding.mechanism_family, finding.quote and f"{finding.file} {finding.quote}"), finding
-        )
-
-
-def _related(known: Finding, new: Finding) -> bool:
-    if known.family.lower() in _words(new.mechanism_family):
-        return True
-    same_code = bool(new.quote) and (known.file, squeeze(known.quote)) == (new.file, squeeze(new.quote))
-    return same_code or _alike(known.mechanism_family, new.mechanism_family)

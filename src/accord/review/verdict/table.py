@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from accord.review.results import COMMENTS_ONLY, FIX, PASSED, Exit, Finding, SeatVerdict, Verdict
+from accord.review.replies import Verdict
+from accord.review.results import COMMENTS_ONLY, FIX, PASSED, Exit, Finding
 
 
 def counted(seat: str, verdict: Verdict, findings: Iterable[Finding]) -> Verdict:
-    """A rejection that has no blocking finding left counts as a comment."""
-    stands = any(finding.blocking and seat in finding.rejected_by for finding in findings)
-    return "comment" if verdict == "reject" and not stands else verdict
+    """A seat rejects if, and only if, a finding of its own blocks."""
+    if any(finding.blocking and seat in finding.seats for finding in findings):
+        return "reject"
+    return "comment" if verdict == "reject" else verdict
 
 
 def table(verdicts: Sequence[Verdict]) -> Exit:
@@ -17,12 +19,10 @@ def table(verdicts: Sequence[Verdict]) -> Exit:
     return PASSED if "approve" in verdicts else COMMENTS_ONLY
 
 
-def review_exit(verdicts: Sequence[SeatVerdict], findings: Iterable[Finding]) -> Exit | None:
-    """The worst exit of any part, since approval of one part says nothing of another. No parts, no pass."""
-    parts: dict[int, list[Verdict]] = {}
-    for verdict in verdicts:
-        parts.setdefault(verdict.part, []).append(verdict.counted)
-    exits = {table(part) for part in parts.values()}
+def review_exit(findings: Sequence[Finding], reviewed: Sequence[str]) -> Exit | None:
+    """Whatever withholds a pass is a finding, so that a person can rule on it. Nothing judged, no pass."""
     if any(finding.blocking for finding in findings):
-        exits.add(FIX)
-    return next((worst for worst in (FIX, COMMENTS_ONLY, PASSED) if worst in exits), None)
+        return FIX
+    if any(finding.undecided for finding in findings):
+        return COMMENTS_ONLY
+    return PASSED if reviewed or any(finding.dismissal for finding in findings) else None
