@@ -20,7 +20,10 @@ RULES = {
     ),
     "comment": ("A review seat's advice", "It does not block, and nobody has checked it."),
     "credential": ("The change holds a credential", "Accord's own code found it, and no model saw it."),
-    "check": ("The check fails on the change", "It blocks unless it fails in the same way without the change."),
+    "check": (
+        "The check fails on the change",
+        "It blocks unless it fails in the same way without the change.",
+    ),
     "unread": ("No seat read this file", "It may be source or configuration, so a person must read it."),
     "doubt": ("The seats neither approve nor name a defect", "A person must decide."),
     "shortfall": ("A seat was not filled as asked", "It lost its tools, or a lower-listed worker took it."),
