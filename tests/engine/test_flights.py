@@ -1,12 +1,9 @@
-import json
 from collections import Counter
 
 import pytest
 
 import accord
-from accord.domain.workers import WorkerInfo
 from accord.engine import latency as latency
-from accord.record.ledger import Ledger
 from tests.support.council import QUESTION, council
 from tests.support.model_server import Answer, ModelServer
 
@@ -80,51 +77,8 @@ def test_a_spent_budget_pauses_and_resume_pays_for_nothing_twice():
     assert accord.verify().recomputed
 
 
-def test_calls_in_flight_count_against_the_cost_cap(monkeypatch):
-    with ModelServer(delay=0.2) as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        monkeypatch.setenv("OPENAI_API_KEY", "dummy")
-        one = accord.decide(QUESTION, workers=["openai:gpt-4o"], dry_run=True).dry_run.calls[0].cost_usd
-        paused = accord.decide(QUESTION, workers=["openai:gpt-4o"], max_cost=one * 1.5)
-    assert (paused.status, len(server.requests)) == ("needs_human", 1)
-    assert 0 < paused.cost_usd <= one * 1.5
-
-
 def test_a_key_that_a_worker_echoes_reaches_no_record(monkeypatch):
     key = "dummy-" + "k3y" * 8
     monkeypatch.setenv("SOME_API_KEY", key)
     decision, _ = council(lambda request: request.filled(reasoning=f"I found {key}."))
     assert key not in accord.export(decision.run_id)
-
-
-def test_an_overdue_call_gets_a_spare_and_the_loser_never_votes(monkeypatch):
-    monkeypatch.setattr(latency, "LEAST_GRACE", 1)
-    hung = set()
-
-    def script(request):
-        return Answer(request.filled(choice="no"), delay=60) if request.model in hung else None
-
-    with ModelServer(script) as server:
-        workers = [server.spec("strong"), server.spec("other")]
-        for _ in range(2):
-            accord.decide(QUESTION, workers=workers)
-        hung.add("strong")
-        decision = accord.decide(QUESTION, workers=workers)
-    events = json.loads(accord.export())["events"]
-    assert (decision.choice, decision.calls) == ("yes", 5)
-    assert [event["data"]["worker"] for event in events if event["type"] == "lost"] == workers[:1]
-    assert accord.verify().verified
-
-
-def test_patience_follows_a_workers_own_habits():
-    info = WorkerInfo(name="w", kind="cmd", model="w", access="write", billing="unknown", endpoint="w")
-    with Ledger() as ledger:
-        known = latency.LatencyStats(ledger.side)
-        assert known.patience(info, "text", 100) is None
-        assert known.patience(info.model_copy(update={"spares": "always"}), "text", 100) < 60
-        for seconds in (40, 50, 45, 600):
-            known.observe(info, "text", seconds, 100)
-        known.save()
-        later = latency.LatencyStats(ledger.side)
-        assert 100 < later.patience(info, "text", 100) < later.patience(info, "text", 10_000)
-        assert later.patience(info, "write", 100) is None

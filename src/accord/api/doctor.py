@@ -53,7 +53,12 @@ class Probe(Reply):
 
 
 async def doctor_async(workers: Sequence[str] | None = None, *, probe: bool = False) -> Diagnosis:
-    """Examine the settings, the home and the workers. With `probe`, pay for one short call to each worker."""
+    """Examine the settings, the home and the workers.
+
+    Args:
+        workers: The specs to examine. By default, those that a run would use.
+        probe: Also pay for a short call to each worker, in which an API model must use a tool.
+    """
     if probe:
         refuse_if_nested()
     checks = [_checked("settings", _settings), _checked("home", _home), _checked("ledger", _ledger), _git()]

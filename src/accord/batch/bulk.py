@@ -22,10 +22,11 @@ from accord.domain.profile import Profile, ProfileKind
 from accord.domain.results import Limits, Result
 from accord.domain.workers import WorkerInfo
 from accord.engine.attempt import RunContext, describe
+from accord.engine.budget import Budget
 from accord.engine.flight import no_worker
 from accord.engine.forecast import dry_run
 from accord.engine.kinds import Kind, Q, S
-from accord.engine.pooling import JobBudget, PooledBudget, SharedWorkerPool
+from accord.engine.pooling import SharedWorkerPool
 from accord.engine.session import Session
 from accord.engine.stored import current_kind
 from accord.engine.worker_pool import WorkerPool
@@ -65,7 +66,7 @@ class Bulk(Session):
         if not 1 <= self._lanes <= MAX_CONCURRENCY:
             raise Refused(f"--concurrency must be from 1 to {MAX_CONCURRENCY:,}.")
         self.estimate = Estimate()
-        self.job_budget = JobBudget(options.max_calls, options.max_cost)
+        self.job_budget = Budget(options.max_calls, options.max_cost, lanes=self._lanes)
         self._watcher = watcher
         self._in_flight = asyncio.Semaphore(self._lanes)
         self._failures: list[str] = []
@@ -196,7 +197,7 @@ class Bulk(Session):
         return max(1, min(self._lanes, math.floor(covered * (estimate.runs - estimate.stored) / 4)))
 
     def _context(self, journal: Journal, pool: WorkerPool, limits: Limits) -> RunContext:
-        return RunContext(journal, pool, PooledBudget(limits, journal.events, self.job_budget))
+        return RunContext.of(journal, pool, limits, self.job_budget)
 
 
 def _nobody_left(pool: WorkerPool) -> AccordError | None:

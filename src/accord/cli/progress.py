@@ -10,6 +10,8 @@ from accord.reports.progress import progress_line
 if TYPE_CHECKING:
     import rich.progress
 
+_ENDINGS = ("replied", "failed", "lost", "step")
+
 
 class Progress:
     def __init__(self) -> None:
@@ -29,7 +31,11 @@ class Progress:
         self.run_id = event.run_id
         line, row = progress_line(event), (event.key, event.data.get("attempt"))
         if self._live and row in self._rows:
-            self._live.remove_task(self._rows.pop(row))
+            if event.type == "activity":
+                self._live.update(self._rows[row], description=line)
+                return
+            if event.type in _ENDINGS:
+                self._live.remove_task(self._rows.pop(row))
         if event.type == "finished":
             self._stop()
         elif line and event.type in ("called", "began") and _can_redraw():

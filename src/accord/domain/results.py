@@ -31,15 +31,18 @@ class PlannedCall(Model):
     chars: int
     prefer: int = 0
     access: Access = "text"
+    shared: int = 0  # how many of `chars` are material that other seats get too
     worker: str = ""
-    cost_usd: float | None = None
+    cost_usd: float | None = None  # likely
+    worst_usd: float | None = None  # if no cap held it
 
 
 class DryRun(Model):
     calls: list[PlannedCall]
     material: list[str]
     limits: Limits
-    cost_usd: float | None
+    cost_usd: float | None  # likely, if nothing is contested
+    worst_usd: float | None = None  # of the whole run, under its caps
 
 
 class Result(Model):
@@ -56,6 +59,7 @@ class Result(Model):
     input_tokens: int = 0
     output_tokens: int = 0
     workers: list[WorkerInfo] = []  # those that gave a counted reply
+    warnings: list[str] = []  # seats that did not get the worker or the tools meant for them; also in `notes`
     notes: list[str] = []  # what the reader must know about how the run went
     masked: list[Masked] = []  # what screening kept from the seats
     resumable: bool = False

@@ -17,11 +17,11 @@ Fault = Literal[
     "unavailable",  # not installed, cannot start, or rejects the request: never retried
     "too_long",  # the brief does not fit the window: never retried, never cut
     "usage_limit",  # a spent quota or balance: the next worker is tried, else the run pauses
-    "rate_limit",  # retried after `retry_after`
+    "rate_limit",  # or an overloaded service: retried patiently, after `retry_after` if that is given
     "transient",  # 5xx, a dropped connection, a crash: retried with back-off
     "timeout",  # the next worker is tried
     "invalid",  # empty, refused, truncated or off-schema: asked again with the error
-    "over_budget",  # it stopped at `Call.max_cost`: the run pauses
+    "over_budget",  # it stopped at `Call.max_cost`: asked again with more, else the run pauses
 ]
 
 # Records of 0.1.0 give a worker's kind, and not these facts about it.
@@ -49,6 +49,7 @@ class WorkerInfo(Model):
     timeout: float | None = None  # its own default for one call, where the seat's would be wrong
     note: str = ""  # what the reader must know of any run that names it
     window: int | None = None  # the tokens that one request may hold, where that is known
+    cache_saving: float = 0  # dollars saved on a million input tokens that its provider has cached
     placeholder: bool = False  # it consults no model
     seeded: bool = False  # the same call gets the same reply
     rewrites: bool = False  # without tools, it can still rewrite `Call.files` in a write seat
@@ -74,6 +75,15 @@ class Usage(Model):
     output_tokens: int = 0
     cost_usd: float | None = None
 
+    def __add__(self, other: "Usage") -> "Usage":
+        """One unknown cost makes the sum unknown, rather than too low."""
+        mine, theirs = self.cost_usd, other.cost_usd
+        return Usage(
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cost_usd=None if mine is None or theirs is None else mine + theirs,
+        )
+
 
 class Meter:
     """A call's account with the run's budget. This one has no cap and keeps no record."""
@@ -90,11 +100,19 @@ class Meter:
         """
         return most.cost_usd
 
-    def charge(self, usage: Usage) -> None:
+    def charge(self, usage: Usage, *, estimated: bool = False) -> None:
         """Record what one turn used, as soon as it is known. It still counts if the call is then killed.
 
         The engine stops a call whose charges reach the cap. The `usage` that a call ends with is its total.
         """
+
+    def covers(self, own: float, each_seat: float) -> bool:
+        """Whether the cap leaves `own` dollars for this call, and `each_seat` for every seat being filled."""
+        return True
+
+
+async def _never_retry(error: "WorkerError", tries: int) -> None:
+    raise error
 
 
 @dataclass(frozen=True)
@@ -118,6 +136,12 @@ class Call:
     shell: Callable[[str], Awaitable[str]] | None = None  # as `Ask.shell`
     # A worker calls this whenever it shows life, with what it is doing ("reading a.py") or "" for plain output.
     on_activity: Callable[[str], None] = lambda _: None
+    # It calls this once the model's reply has begun, since the provider has then cached the shared material.
+    on_reply_begun: Callable[[], None] = lambda: None
+    # Waits before a request is sent again, given its error and its tries so far. Raises the error to give up.
+    wait_to_retry: Callable[["WorkerError", int], Awaitable[None]] = _never_retry
+    # What is wrong with the form of a reply, or "", so that a long call can mend it without starting over.
+    fault_in: Callable[[str], str] = lambda _: ""
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ class Answer(Generic[R]):
     lost_tools: bool = (
         False  # the seat was meant to read, and its worker could not, or had to stop for the cap
     )
+    activity: tuple[str, ...] = ()  # what the worker said it did, such as "reading a.txt"; the first 200
     outran: bool = (
         False  # it is from a lower-listed worker than the one meant, which was slow and never failed
     )

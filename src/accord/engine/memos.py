@@ -20,7 +20,8 @@ def memo_of(result: Result) -> Memo:
     if any(worker.placeholder for worker in result.workers):
         memo.headline += f" (mock: no model was consulted{' for some seats' * (len(result.workers) > 1)})"
         memo.badge = ("Mock run", "")
-    memo.add("Notes", bullets(result.notes))
+    memo.standing = " ".join(filter(None, [*result.warnings, memo.standing]))
+    memo.add("Notes", bullets([note for note in result.notes if note not in result.warnings]))
     memo.add("Cost", Paragraph(cost_line(result)), only="text")
     if result.parent:
         memo.add("In reply to", Paragraph(f"Run {result.parent}."))
@@ -42,16 +43,17 @@ def own_memo(result: Result) -> Memo:
 
 
 def _dry_run(result: Result, plan: DryRun) -> Memo:
-    caps = f"The run would pause at {plan.limits.max_calls} calls or {dollars(plan.limits.max_cost)}."
-    usual = (
-        f"If nothing is contested: {count(len(plan.calls), 'call')}, estimated cost {dollars(plan.cost_usd)}."
+    likely = (
+        f"If nothing is contested: {count(len(plan.calls), 'call')}, likely cost {dollars(plan.cost_usd)}."
     )
-    memo = Memo(result.reason, standing=f"{usual} {caps}", badge=("Dry run", ""))
+    caps = f"The run would pause at {plan.limits.max_calls} calls or {dollars(plan.limits.max_cost)}."
+    standing = " ".join([*result.warnings, likely, f"Worst case: {dollars(plan.worst_usd)}.", caps])
+    memo = Memo(result.reason, standing=standing, badge=("Dry run", ""))
     rows = [
         [call.seat, call.worker, call.access, f"{call.chars:,}", dollars(call.cost_usd)]
         for call in plan.calls
     ]
-    memo.add("Calls", Table(["Seat", "Worker", "Access", "Characters", "Estimate"], rows))
+    memo.add("Calls", Table(["Seat", "Worker", "Access", "Characters", "Likely cost"], rows))
     memo.add("Material that would be sent", bullets(plan.material))
-    memo.add("Notes", bullets(result.notes))
+    memo.add("Notes", bullets([note for note in result.notes if note not in result.warnings]))
     return memo

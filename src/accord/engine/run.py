@@ -52,7 +52,12 @@ class Run:
             data["usage"]["output_tokens"],
             lost_tools=bool(data.get("lost_tools")),
             outran=bool(data.get("outran")),
+            activity=() if ask.access == "text" else self._activity(ask.key, data["attempt"]),
         )
+
+    def _activity(self, key: str, attempt: int) -> tuple[str, ...]:
+        told = (event.data for event in self._journal.events if (event.type, event.key) == ("activity", key))
+        return tuple(data["text"] for data in told if data["attempt"] == attempt)
 
     async def ask_all(self, asks: Sequence[Ask[R]]) -> list[Answer[R]]:
         """Fill seats at once. The answers are in seat order."""

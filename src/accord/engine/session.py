@@ -19,7 +19,6 @@ from accord.domain.options import RunOptions, listed
 from accord.domain.profile import Profile, ProfileKind
 from accord.domain.results import Limits
 from accord.engine.attempt import RunContext, describe
-from accord.engine.budget import Budget
 from accord.engine.forecast import dry_run
 from accord.engine.kinds import Kind, Q, S
 from accord.engine.latency import LatencyStats
@@ -34,7 +33,7 @@ from accord.record.ledger import Ledger
 from accord.record.records import Record
 from accord.record.seal import signing_key
 from accord.workers.base import Worker
-from accord.workers.specs import build_worker
+from accord.workers.specs import build_worker, preload
 
 
 class Session:
@@ -49,6 +48,8 @@ class Session:
         self.grants = grants_of(options)
         self.settings = load_settings(project)
         self.specs = ["mock"] if options.mock else listed(options.workers) or self.settings.workers
+        if not options.dry_run:
+            preload(self.specs)
         self.listeners: list[Listener] = [listener] if (listener := options.on_event) else []
         self._found = ""
         self._workers: list[Worker] = []
@@ -138,7 +139,7 @@ class Session:
             self._release(run_id)
 
     def _context(self, journal: Journal, pool: WorkerPool, limits: Limits) -> RunContext:
-        return RunContext(journal, pool, Budget(limits, journal.events))
+        return RunContext.of(journal, pool, limits)
 
     def _release(self, run_id: str) -> None:
         with suppress(StorageError):  # if the disk is at fault, the first error has said so

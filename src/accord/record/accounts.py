@@ -6,6 +6,8 @@ from accord.domain.events import Event
 from accord.domain.results import Result
 from accord.domain.workers import Usage, WorkerInfo
 
+_USAGE_IN = {"called": "estimate", "turn": "estimate", "replied": "usage", "failed": "usage", "lost": "usage"}
+
 
 def workers_in(events: Sequence[Event]) -> dict[str, WorkerInfo]:
     """Every worker that was named, at the start or on a resume."""
@@ -18,11 +20,11 @@ def calls_in(events: Sequence[Event]) -> int:
 
 
 def usages_in(events: Sequence[Event]) -> list[Usage]:
-    """A call that a crash cut off has no ending, and may well have been billed, so its estimate stands."""
+    """A call that a crash cut off has no ending, so its turns and its last reservation stand."""
     latest = {
-        (event.key, event.data["attempt"]): event.data["estimate" if event.type == "called" else "usage"]
+        (event.key, event.data["attempt"]): event.data[_USAGE_IN[event.type]]
         for event in events
-        if event.type in ("called", "replied", "failed", "lost")
+        if event.type in _USAGE_IN
     }
     return [Usage.model_validate(usage) for usage in latest.values() if usage]
 
@@ -37,20 +39,34 @@ def settle(result: Result, events: Sequence[Event]) -> None:
     replied = {event.data["worker"] for event in events if event.type == "replied"}
     result.workers = [info for name, info in sorted(workers_in(events).items()) if name in replied]
     result.notional = any(info.billing == "subscription" for info in result.workers)
+    result.warnings = _warnings(events)
     notes = [*_standing(result.workers), *result.notes, *_incidents(events), *_left_running(events)]
-    result.notes = list(dict.fromkeys(notes))
+    result.notes = list(dict.fromkeys([*result.warnings, *notes]))
 
 
 def shortfall_of(replied: Event) -> str:
     """Why a reply counts for less than the user asked for, or "" if it does not."""
+    return _stand_in(replied) if replied.data.get("outran") else _tools_lost(replied)
+
+
+def _warnings(events: Sequence[Event]) -> list[str]:
+    """Each seat that did not get the worker, or the tools, that it was meant to have."""
+    replies = sorted((event for event in events if event.type == "replied"), key=lambda event: event.key)
+    sentences = (sentence for event in replies for sentence in (_stand_in(event), _tools_lost(event)))
+    return list(dict.fromkeys(filter(None, sentences)))
+
+
+def _stand_in(replied: Event) -> str:
     data, seat = replied.data, replied.key.split("/")[2]
-    if data.get("outran"):
-        return (
-            f"{data['worker']} filled the {seat} seat in place of {data['meant_for']}, which was only slow."
-        )
-    if data.get("lost_tools"):
-        return f"{data['worker']} lost its tools in the {seat} seat: {data['lost_tools']}."
-    return ""
+    if not (meant_for := data.get("meant_for")):
+        return ""
+    why = "was slow and had not failed (name it alone to wait for it)" if data["outran"] else "failed"
+    return f"{data['worker']} filled the {seat} seat in place of {meant_for}, which {why}."
+
+
+def _tools_lost(replied: Event) -> str:
+    why, seat = replied.data.get("lost_tools"), replied.key.split("/")[2]
+    return f"{replied.data['worker']} lost its tools in the {seat} seat: {why}." if why else ""
 
 
 def _standing(workers: Sequence[WorkerInfo]) -> list[str]:
@@ -77,8 +93,10 @@ def _incidents(events: Sequence[Event]) -> list[str]:
             notes.append(f"{filled[event.key]} stood in for {data['worker']}: {data['message']}.")
         elif event.type == "called" and data["spare"]:
             notes.append(f"A spare call on {data['worker']} was started for an overdue {data['seat']} seat.")
-        elif event.type == "lost" and data["estimated"]:
-            notes.append("Calls that were abandoned are counted at an estimated cost.")
+        if event.type in ("replied", "failed", "lost") and data.get("estimated"):
+            notes.append(
+                "Requests that were abandoned, or that the server did not count, are at an estimated cost."
+            )
     return notes
 
 

@@ -2,7 +2,7 @@
 
 from accord.domain.base import Json
 from accord.domain.events import Event
-from accord.reports.text import one_line, shortened
+from accord.reports.text import dollars, one_line, shortened
 
 PAYS = {
     "key": "billed to an API key",
@@ -31,7 +31,11 @@ def _line(event: Event) -> str | None:
         case "called":
             return f"{seat}: {'overdue, so also ' if data['spare'] else ''}asking {_short(data)}"
         case "replied":
-            return f"{seat}: replied in {data['seconds']:.1f} s"
+            return f"{seat}: replied in {data['seconds']:.1f} s{_so_far(data)}"
+        case "activity":
+            return f"{seat}: {shortened(data['text'], 100)}{_so_far(data)}"
+        case "retrying":
+            return f"{seat}: {_short(data)} will be asked again in {data['seconds']:.0f} s: {data['message']}"
         case "failed":
             return f"{seat}: {_short(data)} failed ({data['fault'].replace('_', ' ')}): {data['message']}"
         case "escalated":
@@ -41,8 +45,12 @@ def _line(event: Event) -> str | None:
     return None
 
 
+def _so_far(data: Json) -> str:
+    return f" ({dollars(data['so_far'])} so far)" if data.get("so_far") else ""
+
+
 def _worker(info: Json) -> str:
-    pays = "no model is consulted" if info["kind"] == "mock" else PAYS[info["billing"]]
+    pays = "no model is consulted" if info.get("placeholder") else PAYS[info["billing"]]
     return f"{info['name']} ({pays})"
 
 

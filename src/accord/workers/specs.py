@@ -3,6 +3,7 @@
 import difflib
 import importlib
 import re
+from collections.abc import Sequence
 
 from accord.domain.errors import Refused
 from accord.screening.secrets import MASK
@@ -45,6 +46,13 @@ def build_worker(spec: str) -> Worker:
         raise Refused(_unknown(kind))
     worker: Worker = importlib.import_module(f"accord.workers.{KINDS[kind][0]}").build(spec)
     return worker
+
+
+def preload(specs: Sequence[str]) -> None:
+    """Start the slow imports that these workers need, so that they overlap with reading the input."""
+    for spec in specs:
+        if KINDS.get(spec.strip().partition(":")[0], ("",))[0] == "api":
+            importlib.import_module("accord.workers.api").preload(spec.strip())
 
 
 def _is_text(spec: str) -> bool:
