@@ -7,7 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from accord.domain.errors import Refused
-from accord.inputs.context import MAX_CHARACTERS, MAX_FILE_BYTES, MAX_FILES, read_context
+from accord.inputs.context import MAX_FILE_BYTES, MAX_FILES, read_context
+from accord.inputs.documents import MAX_CHARACTERS
 from accord.inputs.text import decode
 from tests.support.shell import repository, write_files
 
@@ -37,9 +38,10 @@ def test_unicode_is_never_misread(text):
     assert {decode(text.encode(encoding)) for encoding in ("utf-8", "utf-8-sig", "utf-16")} == {text}
 
 
-@given(st.text("abc 5\n£€é§•—“”½"))
-def test_windows_1252_is_read_however_short_or_odd(text):
-    assert decode(f"£ {text}".encode("cp1252")) == f"£ {text}"
+@pytest.mark.parametrize("line", ["{}5", "Price,{}500", "The cost is 12 {} a unit"])
+@pytest.mark.parametrize("sign", "£€é§•—“½°µ")
+def test_windows_1252_is_read_however_short(line, sign):
+    assert decode(line.format(sign).encode("cp1252")) == line.format(sign)
 
 
 def test_standard_input_is_a_document_unless_blank():

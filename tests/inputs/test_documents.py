@@ -76,12 +76,12 @@ def test_a_pdf_may_come_on_standard_input():
 @pytest.mark.parametrize(
     ("value", "layout", "shown"),
     [
-        (0.125, "0%", "12.5%"),
+        (0.125, "0%", "13%"),
         (0.07, "0.0%", "7%"),
         (12, '0"%"', "12%"),
         (0.1 + 0.2, "General", "0.3"),
-        (-1200.5, '"$"#,##0.00', "-$1200.5"),
-        (90, "#,##0 [$€-407]", "€90"),
+        (-1200.5, '"$"#,##0.00', "-$1,200.50"),
+        (90, "#,##0 [$€-407]", "90 €"),
         (90, "[$-409]0", "90"),
         (2134, "00000", "02134"),
         (datetime.date(2026, 2, 1), "dd/mm/yyyy", "2026-02-01"),
@@ -113,8 +113,15 @@ def test_a_workbook_lists_what_was_not_read():
     book.save("a.xlsx")
     rewrite("a.xlsx", "xl/worksheets/sheet1.xml", b"<f>A1*3</f><v></v>", b"<f>A1*3</f><v>3</v>")
     context = read_context(["a.xlsx"])
-    assert list(places(context).values()) == ["Sheet: Budget", "1", "3", "A guess"]
-    assert reasons(context).endswith("again): Budget!B1 / the hidden sheet Workings / charts")
+    assert list(places(context).values()) == [
+        "Sheet: Budget",
+        "1",
+        "[no saved value; B1=A1*2]",
+        "3",
+        "[C1=A1*3]",
+        "A guess",
+    ]
+    assert reasons(context).endswith("file): Budget!B1 / charts / the hidden sheet Workings")
 
 
 def test_a_wrong_recorded_size_and_a_vast_merge_cost_nothing():
@@ -156,7 +163,7 @@ def test_a_docx_is_read_with_its_tables_and_margins():
     document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
     context = saved(document, "a.docx")
     assert places(context) == {
-        "paragraph 1": "We propose a move.",
+        "paragraph 1": "We propose a move. [comment 1]",
         "table 1, row 1, column 1": "Site",
         "table 1, row 1, column 3": "Cost",
         "table 1, row 2, column 3": "900",

@@ -3,118 +3,135 @@
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
-from accord.domain.context import Context, Document, Unread
+from accord.domain.context import Context, Unread
 from accord.domain.errors import Refused
-from accord.inputs.readers.formats import read_parts
-from accord.inputs.readers.parts import Gap, Parts, some
+from accord.inputs.documents import Read, clean, printable, read_file
+from accord.inputs.readers.folders import walk
+from accord.inputs.readers.pdf.reader import stop_readers
+from accord.inputs.readers.wording import some
 from accord.inputs.text import Unreadable
 from accord.screening.secrets import redact
 
 MAX_FILE_BYTES = 50 * 2**20
-MAX_CHARACTERS = 4_000_000  # about a million tokens
 MAX_FILES = 5000
+PDFS_AT_ONCE = min(os.cpu_count() or 1, 6)
 STDIN = "stdin"
+
+
+class _File(NamedTuple):
+    path: Path
+    name: str
+    skipped: str | None = None  # the reason
 
 
 def read_context(paths: Iterable[str | Path] = (), stdin: bytes | str | None = None) -> Context:
     """What is named must be readable, at least in part. What a folder holds need not be, and is listed."""
-    reading = _Reading()
-    for given in paths:
-        if str(given) != "-":
-            reading.add_path(_located(given))
-        elif not stdin:
-            raise Refused("-f - asks for standard input, but nothing came on it.")
-    if stdin and stdin.strip():
-        reading.add_stdin(stdin)
-    return Context(documents=reading.documents, unread=reading.unread)
+    paths = list(paths)
+    if "-" in map(str, paths) and not stdin:
+        raise Refused("-f - asks for standard input, but nothing came on it.")
+    try:
+        read = _read_files(_listed([_located(given) for given in paths if str(given) != "-"]))
+        if stdin and stdin.strip():
+            read.add(_read_stdin(stdin), STDIN)
+    finally:
+        stop_readers()
+    return Context(documents=read.documents, unread=read.unread)
 
 
-class _Reading:
-    """The context so far, and what is left of its limits."""
+def _listed(paths: list[Path]) -> dict[Path, list[_File]]:
+    """The files of each path that was given. A file has one name, however it is reached."""
+    known: dict[str, _File] = {}
+    names, listed = {STDIN}, dict[Path, list[_File]]()
+    for given in dict.fromkeys(paths):
+        listed[given] = []
+        for path, skipped in _found(given):
+            if (key := f"skipped {path}" if skipped else os.path.realpath(path)) not in known:
+                known[key] = _File(path, _name(path, given, names), skipped)
+                names.add(known[key].name)
+            listed[given].append(known[key])
+    return listed
 
-    def __init__(self) -> None:
-        self.documents: list[Document] = []
-        self.unread: list[Unread] = []
-        self.read: set[str] = set()
-        self.names = {STDIN}
-        self.characters = 0
 
-    def add_path(self, path: Path) -> None:
-        try:
-            if path.is_dir():
-                self._add_folder(path)
-            else:
-                self._add_file(path, self._name(path, path))
-        except (OSError, Unreadable) as error:
-            raise Refused(f"Cannot read {redact(_printable(str(path)))}: {_why(error)}.") from None
+def _found(given: Path) -> list[tuple[Path, str | None]]:
+    if not os.path.isdir(given):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+        return [(given, None)]
+    found = list(islice(walk(given), MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise _refusal(given, f"it holds more than the limit of {MAX_FILES:,} files; name those that matter")
+    return found
 
-    def add_stdin(self, stdin: bytes | str) -> None:
-        try:
-            _check_size(len(stdin))
-            self._add(STDIN, read_parts(_clean(stdin).encode() if isinstance(stdin, str) else stdin, STDIN))
-        except Unreadable as error:
-            raise Refused(f"Cannot read standard input: {error}.") from None
 
-    def _add_folder(self, top: Path) -> None:
-        from accord.inputs.readers.folders import walk
-
-        reasons = []
-        for number, (path, reason) in enumerate(walk(top), 1):
-            if number > MAX_FILES:
-                raise Unreadable(
-                    f"it holds more than the limit of {MAX_FILES:,} files; name those that matter"
+def _read_files(listed: dict[Path, list[_File]]) -> Read:
+    total = Read()
+    reasons: dict[_File, str] = {}  # empty for a file that was read
+    with closing(_outcomes(list(dict.fromkeys(chain(*listed.values()))))) as outcomes:
+        for given, files in listed.items():
+            for file in (each for each in files if each not in reasons):
+                outcome = next(outcomes)
+                reasons[file] = reason = outcome if isinstance(outcome, str) else ""
+                total.add(
+                    outcome
+                    if isinstance(outcome, Read)
+                    else Read(unread=[Unread(name=file.name, reason=reason)]),
+                    file.name,
                 )
-            name = self._name(path, top)
-            reasons.append(reason or self._try_file(path, name))
-            if reasons[-1]:
-                self.unread.append(Unread(name=name, reason=reasons[-1]))
-        if all(reasons):
-            raise Unreadable(f"nothing in it can be read ({some(sorted(set(reasons))) or 'it is empty'})")
+            if all(why := {reasons[file] for file in files}):
+                said = some(sorted(why)) or "it is empty"
+                raise _refusal(given, f"nothing in it can be read ({said})" if os.path.isdir(given) else said)  # noqa: PTH112
+    return total
 
-    def _try_file(self, path: Path, name: str) -> str:
-        try:
-            self._add_file(path, name)
-        except (OSError, Unreadable) as error:
-            return _why(error)
-        return ""
 
-    def _add_file(self, path: Path, name: str) -> None:
-        if (real := os.path.realpath(path)) not in self.read:
-            self._add(name, read_parts(_bytes_of(path), path.name))
-            self.read.add(real)
-            self.names.add(name)
+def _outcomes(files: list[_File]) -> Generator[Read | str, None, None]:
+    """In order. PDFs are read by other processes, so the next few are started early."""
+    pdfs = (file for file in files if file.path.suffix.lower() == ".pdf")
+    started: dict[_File, Future[Read | str]] = {}
+    pool = ThreadPoolExecutor(PDFS_AT_ONCE)
+    try:
+        for file in files:
+            started |= {
+                each: pool.submit(_outcome, each) for each in islice(pdfs, 2 * PDFS_AT_ONCE - len(started))
+            }
+            yield started.pop(file).result() if file in started else _outcome(file)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
-    def _add(self, name: str, parts: Parts) -> None:
-        passages, gaps, size = [], [], self.characters
-        for part in parts:
-            if isinstance(part, Gap):
-                gaps.append(_printable(part.reason))
-            elif part.text.strip():
-                if (size := size + len(part.text) + len(part.joint)) > MAX_CHARACTERS:
-                    limit = f"its limit of {MAX_CHARACTERS:,} characters at {redact(name)}"
-                    raise Refused(f"The context passes {limit}. Give the parts that matter.")
-                part.text, part.place = _clean(part.text), _printable(part.place)
-                passages.append(part)
-        if gaps and not passages:
-            raise Unreadable(f"it has no readable text: {redact(some(gaps))}")
-        if passages:
-            passages[0].joint = passages[0].joint.lstrip("\n")
-            self.documents.append(Document(name=name, passages=passages))
-        self.unread += [Unread(name=name, reason=gap) for gap in (gaps if passages else ["it is empty"])]
-        self.characters = size
 
-    def _name(self, path: Path, top: Path) -> str:
-        """From the working folder, else from what was named: a home folder's path is no seat's business."""
-        full, here = Path(os.path.abspath(path)), Path.cwd()  # noqa: PTH100 (resolve would follow links)
-        base = here if full.is_relative_to(here) else Path(os.path.abspath(top)).parent  # noqa: PTH100
-        name = _printable(full.relative_to(base).as_posix())
-        while name in self.names and base != base.parent:
-            base = base.parent
-            name = _printable(full.relative_to(base).as_posix())
-        return name
+def _outcome(file: _File) -> Read | str:
+    """What the file holds, or why it was not read."""
+    try:
+        return file.skipped or read_file(file.name, _bytes_of(file.path))
+    except (OSError, Unreadable) as error:
+        return _why(error)
+
+
+def _read_stdin(stdin: bytes | str) -> Read:
+    try:
+        _check_size(len(stdin))
+        return read_file(STDIN, clean(stdin).encode() if isinstance(stdin, str) else stdin)
+    except Unreadable as error:
+        raise Refused(f"Cannot read standard input: {error}.") from None
+
+
+def _name(path: Path, top: Path, taken: set[str]) -> str:
+    """From the working folder, else from what was named: a home folder's path is no seat's business."""
+    full, here = Path(os.path.abspath(path)), Path.cwd()  # noqa: PTH100 (resolve would follow links)
+    base = here if full.is_relative_to(here) else Path(os.path.abspath(top)).parent  # noqa: PTH100
+    name = printable(full.relative_to(base).as_posix())
+    while name in taken and base != base.parent:
+        base = base.parent
+        name = printable(full.relative_to(base).as_posix())
+    return name
+
+
+def _refusal(given: Path, reason: str) -> Refused:
+    return Refused(f"Cannot read {redact(printable(str(given)))}: {reason}.")
 
 
 def _located(given: str | Path) -> Path:
@@ -143,13 +160,3 @@ def _check_size(size: int) -> None:
 
 def _why(error: OSError | Unreadable) -> str:
     return str(error.strerror).lower() if isinstance(error, OSError) else str(error)
-
-
-def _clean(text: str) -> str:
-    """One kind of line break, no colour codes, and nothing that a record or a command line could not carry."""
-    text = re.sub(r"\x1b\[[\d;]*[mK]", "", re.sub("\r\n?", "\n", text))
-    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
-
-
-def _printable(name: str) -> str:
-    return re.sub("[\0-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", name)

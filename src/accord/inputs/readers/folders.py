@@ -7,6 +7,7 @@ from pathlib import Path
 from accord.process.git import git, names
 from accord.screening.secrets import is_secret_file
 
+HELD_BACK = "held back, as a kind of file that holds secrets"
 HISTORY = {".git", ".hg", ".svn"}
 GENERATED = {"node_modules", "__pycache__", ".venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 
@@ -35,7 +36,7 @@ def _reason_to_skip(path: Path, ignored: set[Path]) -> str | None:
     if path.name in HISTORY:
         return "version control data"
     if is_secret_file(path.as_posix()):
-        return "held back, as a kind of file that holds secrets"
+        return HELD_BACK
     if path in ignored:
         return "ignored by git"
     if os.path.islink(path):  # noqa: PTH114

@@ -1,62 +1,79 @@
 """Choosing a reader by a file's content, since names lie and standard input has none."""
 
-import io
-import warnings
+import re
 from pathlib import PurePath
 
 from accord.domain.context import Passage
-from accord.inputs.readers.parts import Parts
-from accord.inputs.text import Unreadable, decode
+from accord.inputs.readers.parts import Gap, Parts, damage_refused
+from accord.inputs.readers.workbooks import COMPOUND, ZIP, read_workbook
+from accord.inputs.text import Unreadable, as_text, decode
 
-MAX_XML_BYTES = 64 * 2**20
-MAX_UNPACKED_BYTES = 256 * 2**20
+BINARY_SUFFIXES = (".pdf", ".docx", ".xlsx", ".pptx", ".ods")
+MAIL_SUFFIXES = (".eml", ".mbox", ".mht", ".mhtml")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_HEADER = re.compile(r"[\w-]+: |from ")
+_PAGE = re.compile(r"(?i)(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)*<(!doctype html|html|head|body|table|meta)\b")
+_OFFICE_XML = re.compile(r"<\?mso-application|<office:document\b")
+# As a Markdown file or a notebook holds a picture.
+_EMBEDDED = re.compile(r'(?:(?<=;base64,)|(?<="image/png": ")|(?<="image/jpeg": "))[A-Za-z0-9+/=]{200,}')
 
 
 def read_parts(data: bytes, name: str) -> Parts:
     """Raises Unreadable, whatever is wrong with the file."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which Accord does not read
-            yield from _parts(data, PurePath(name).suffix.lower())
-    except Unreadable:
-        raise
-    except Exception as error:
-        # Parsers meet a damaged file with any error at all, and their messages may quote its content.
-        raise Unreadable(f"it is damaged ({type(error).__name__})") from None
+    with damage_refused():
+        yield from _parts(data, PurePath(name).suffix.lower())
 
 
 def _parts(data: bytes, suffix: str) -> Parts:
     if data[:1024].lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
-        from accord.inputs.readers.pdf import read_pdf
+        from accord.inputs.readers.pdf.reader import read_pdf
 
         return read_pdf(data)
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith((ZIP, COMPOUND)):
         return _office_parts(data)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Unreadable(
-            "it is password-protected, or in an old Office format; save it as plain DOCX or XLSX"
-        )
-    if suffix in (".pdf", ".docx", ".xlsx"):
+    if suffix in BINARY_SUFFIXES:
         raise Unreadable(f"it is damaged, or is not the {suffix[1:].upper()} file that its name says")
-    return iter([Passage(text=decode(data))])
+    return _text_parts(data, suffix)
+
+
+def _text_parts(data: bytes, suffix: str) -> Parts:
+    """Source code may begin as a page or a mail does, so only a file with no telling name is judged by that."""
+    top = as_text(data[:8192]).lstrip("\ufeff \t\r\n")
+    unnamed = suffix in ("", ".xls", ".doc")  # many systems export a web page under these
+    if suffix in MAIL_SUFFIXES or ((unnamed or suffix == ".txt") and _is_mail(top)):
+        from accord.inputs.readers.mail import read_mails
+
+        yield from read_mails(data)
+    elif suffix in PAGE_SUFFIXES or (unnamed and _PAGE.match(top)):
+        from accord.inputs.readers.web import html_text, read_html
+
+        yield from read_html(html_text(data))
+    elif top.startswith("{\\rtf") or (top.startswith("<?xml") and _OFFICE_XML.search(top[:400])):
+        raise Unreadable("it is RTF or an office program's XML, which is not read; save it as DOCX or XLSX")
+    else:
+        text, count = _EMBEDDED.subn("[embedded data, not read]", decode(data))
+        yield Passage(text=text)
+        yield from [Gap("images or files that are embedded as base64")] * bool(count)
+
+
+def _is_mail(top: str) -> bool:
+    """A patch from `git format-patch` has such headers too, and is better read as it is."""
+    head = top.replace("\r", "").partition("\n\n")[0].lower()
+    return bool(_HEADER.match(head)) and "\nmime-version:" in f"\n{head}" and "\nsubject: [patch" not in head
 
 
 def _office_parts(data: bytes) -> Parts:
-    import zipfile
+    from accord.inputs.readers.package import Package
+    from accord.inputs.readers.workbooks.passages import workbook_parts
 
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        # zipfile never unpacks more than a member declares, so these sizes bound the work.
-        sizes = [(member.filename, member.file_size) for member in archive.infolist()]
-    markup = sum(size for name, size in sizes if not name.startswith(("word/media/", "xl/media/")))
-    if markup > MAX_XML_BYTES or sum(size for _, size in sizes) > MAX_UNPACKED_BYTES:
-        limits = f"{MAX_XML_BYTES >> 20} MiB of markup and {MAX_UNPACKED_BYTES >> 20} MiB in all"
-        raise Unreadable(f"it unpacks to more than the limit of {limits}")
-    if any(name.startswith("word/") for name, _ in sizes):
-        from accord.inputs.readers.docx import read_docx
+    if data.startswith(COMPOUND) or (kind := (package := Package(data)).kind()) in ("xlsx", "ods"):
+        return workbook_parts(read_workbook(data))
+    if kind == "docx":
+        from accord.inputs.readers.word.reader import read_docx
 
-        return read_docx(data)
-    if any(name == "xl/workbook.xml" for name, _ in sizes):
-        from accord.inputs.readers.xlsx import read_xlsx
+        return read_docx(package)
+    if kind == "pptx":
+        from accord.inputs.readers.slides import read_pptx
 
-        return read_xlsx(data)
-    raise Unreadable("it is an archive, or an office format other than DOCX and XLSX; export it as PDF")
+        return read_pptx(package)
+    raise Unreadable("it is an archive, or an office format that is not read; unpack it, or export it as PDF")

@@ -1,9 +1,12 @@
 """What readers yield."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from accord.domain.context import Passage
+from accord.domain.errors import Refused
+from accord.inputs.text import Unreadable
 
 
 class Gap(NamedTuple):
@@ -12,7 +15,14 @@ class Gap(NamedTuple):
     reason: str
 
 
-Parts = Iterator[Passage | Gap]
+class Attachment(NamedTuple):
+    """A file inside another, which is read as a document of its own."""
+
+    name: str
+    data: bytes
+
+
+Parts = Iterator[Passage | Gap | Attachment]
 
 
 def row(cells: Iterable[tuple[int, str, str]]) -> Iterator[Passage]:
@@ -20,11 +30,20 @@ def row(cells: Iterable[tuple[int, str, str]]) -> Iterator[Passage]:
     start, last = "\n", 0
     for column, place, text in cells:
         if words := " ".join(text.split()):
-            yield Passage(text=words, place=place, joint=start + "\t" * (column - last))
+            yield Passage(
+                text=words, place=place, joint=start + ("\t" * (column - last) or " " * (not start))
+            )
             start, last = "", column
 
 
-def some(places: list[str]) -> str:
-    """The first few places of what may be thousands."""
-    more = f" and {len(places) - 12:,} more" if len(places) > 12 else ""
-    return ", ".join(places[:12]) + more
+@contextmanager
+def damage_refused() -> Iterator[None]:
+    """Parsers meet a damaged file with any error at all, and their messages may quote its content."""
+    try:
+        yield
+    except Refused:
+        raise
+    except RecursionError:
+        raise Unreadable("its parts are nested too deeply") from None
+    except Exception as error:
+        raise Unreadable(f"it is damaged ({type(error).__name__})") from None

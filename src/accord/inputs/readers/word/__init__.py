@@ -1,0 +1,1 @@
+"""DOCX, cited by paragraph or table cell."""
