@@ -31,7 +31,7 @@ def joined(*parts: str) -> str:
 
 def material(context: Context) -> str:
     """The user's documents, whole, and a list of what could not be read."""
-    documents = (quoted("document", f"Name: {each.name}\n{_text_of(each)}") for each in context.documents)
+    documents = (quoted("document", f"Name: {each.name}\n{text_of(each)}") for each in context.documents)
     unread = "\n".join(f"{each.name}: {each.reason}" for each in context.unread)
     return joined(*documents, unread and f"Not read, so unknown to you:\n{quoted('unread', unread)}")
 
@@ -43,7 +43,7 @@ def file_list(names: Sequence[str]) -> str:
     return f"You cannot open files, so only their names are known:\n{quoted('files', chr(10).join(shown + more))}"
 
 
-def _text_of(document: Document) -> str:
+def text_of(document: Document) -> str:
     """A place is shown at the start of a line only: a row's other cells follow from its first."""
     parts = []
     for passage in document.passages:
