@@ -6,6 +6,7 @@ from pathlib import Path
 
 from accord.config import files
 from accord.config.home import config_dir
+from accord.config.models import MODEL_TABLES, ModelSettings, read_models
 from accord.config.panels import built_in_panels
 from accord.domain.base import Json, Model
 from accord.domain.errors import Refused
@@ -14,7 +15,7 @@ from accord.domain.panel import Panel
 PROJECT_FILE = "accord.toml"
 LIMITS = {"max_calls": files.COUNT, "max_cost": files.DOLLARS, "timeout": files.SECONDS}
 PROJECT_KEYS = {"check": files.TEXT, **LIMITS, "panels": files.TABLES}
-USER_KEYS = {"workers": files.TEXTS, "profile": files.TEXT, **PROJECT_KEYS}
+USER_KEYS = {"workers": files.TEXTS, "profile": files.TEXT, "models": MODEL_TABLES, **PROJECT_KEYS}
 SEATS = ("analyst", "contrarian", "validator")
 PANEL_KEYS = {**dict.fromkeys(SEATS, files.SEAT), "keywords": files.TEXTS, "focus": files.FOCUS}
 RESERVED_SEATS = {"implementer", "framer", "council-summarizer"}
@@ -25,6 +26,7 @@ _WORKER = re.compile(r"""(?:"[^"]*"|'[^']*'|[^,])+""")
 
 class Settings(Model):
     workers: list[str] = []
+    models: dict[str, ModelSettings] = {}
     panels: dict[str, Panel] = {}
     check: str | None = None
     check_from_project: bool = False
@@ -48,7 +50,8 @@ def load_settings(folder: Path | None = None) -> Settings:
     files.check_table(user, USER_KEYS, str(config_path()))
     panels = _with_panels(built_in_panels(), user, config_path(), trusted=True)
     workers = _workers_from_environment() or user.get("workers", [])
-    settings = {**user, "workers": workers, "panels": panels}
+    models = read_models(user.get("models", {}), str(config_path()))
+    settings = {**user, "workers": workers, "panels": panels, "models": models}
     if folder is not None and (path := _project_file(folder)):
         settings |= _project_settings(path, panels)
     return Settings(**settings)
