@@ -34,7 +34,8 @@ verify record.json
 show last --out-md memo.md
 log
 resume last
-!2 sign last --approve --note "Only an override awaits a ruling"
+sign last --approve --note "Agreed"
+reply last "The roof is sound"
 delete last
 decide --batch questions.csv --out answers.csv
 eval questions.csv --train 2 --no-council

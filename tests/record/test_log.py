@@ -68,3 +68,10 @@ def test_a_chain_stands_together_with_its_ruling_and_the_total_follows():
     assert "Rejected by Finance" in lines[1] and first.run_id in lines[2]
     assert f"{first.calls + reply.calls + 4} calls" in ran.err
     assert shell.accord("log", "--json").json[1]["parent"] == first.run_id
+
+
+def test_deleting_a_run_names_the_replies_that_still_hold_its_input():
+    first = accord.plan("Tidy up", mock=True).run_id
+    reply = accord.reply(first, "Only the tests").run_id
+    assert reply in shell.accord("delete", first).out
+    assert accord.verify(reply).recomputed

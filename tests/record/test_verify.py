@@ -134,9 +134,11 @@ def test_a_ruling_is_a_linked_record_and_leaves_the_lock_unchanged():
     assert "awaits" not in memo and "accord sign" not in memo
 
 
-def test_only_an_override_can_be_signed(exported):
-    with pytest.raises(accord.Refused, match="not an override"):
-        accord.sign("last", approve=True, note="Fine.")
+def test_any_finished_decision_takes_a_ruling_and_nothing_else_does(exported):
+    assert accord.sign("last", approve=True, note="Fine.").approved
+    for run in (accord.decide(QUESTION, mock=True, max_calls=1), accord.plan("Tidy up", mock=True)):
+        with pytest.raises(accord.Refused, match="not a finished decision"):
+            accord.sign(run.run_id, approve=True, note="Fine.")
 
 
 def test_deleting_a_run_erases_its_text(home):

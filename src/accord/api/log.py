@@ -20,6 +20,7 @@ def log(
     status: str | None = None,
     since: str | None = None,
     search: str | None = None,
+    parent: str | None = None,
 ) -> list[Entry]:
     """The latest runs, newest first. Inside a repository, only that project's.
 
@@ -30,6 +31,7 @@ def log(
         status: Only runs with this status. It may also be `running` or `interrupted`.
         since: Only runs begun since an ISO date or time, or since `12h`, `7d` or `2w` ago.
         search: Only runs whose title holds this text, in any case.
+        parent: Only the replies to the run with this id.
     """
     with Ledger() as ledger:
         return ledger.entries(
@@ -39,6 +41,7 @@ def log(
             status=_one_of("--status", status, (*get_args(Status), "running", "interrupted")),
             since=None if since is None else _moment(since.strip()),
             search=None if search is None else search.encode(errors="replace").decode().casefold(),
+            parent=parent,
         )
 
 

@@ -29,7 +29,7 @@ def page_of(result: Result) -> str:
 
 
 def open_in_browser(result: Result) -> Path:
-    """Returns the page's path, which is of use where there is no browser too."""
+    """Write the page, open it, and return its path."""
     import webbrowser
 
     path = _folder() / f"{result.run_id}.html"
@@ -44,7 +44,7 @@ def open_in_browser(result: Result) -> Path:
 
 
 def erase_pages() -> None:
-    """All of them, since a run's page also quotes the rulings on it. `show --open` writes any again."""
+    """Delete every cached page, since one may quote another run. `show --open` writes them again."""
     if _folder().exists():
         shutil.rmtree(_folder())
 

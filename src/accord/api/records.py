@@ -38,7 +38,7 @@ def delete(run: str) -> str:
 
 
 def sign(run: str, *, approve: bool, note: str, by: str | None = None) -> Signoff:
-    """Append a person's ruling on an override lock.
+    """Append a person's ruling on a decision.
 
     Args:
         run: An id, a prefix of one, or `last`.
@@ -52,6 +52,6 @@ def sign(run: str, *, approve: bool, note: str, by: str | None = None) -> Signof
     check_text("note", note + by)
     require_clean({"note": note, "name": by})
     record = record_of(run)
-    if (record.result or {}).get("outcome") != "override":
-        raise Refused(f"Run {record.run_id} is not an override lock, so it awaits no ruling.")
+    if record.kind != "decide" or not record.final:
+        raise Refused(f"Run {record.run_id} is not a finished decision, so it takes no ruling.")
     return rule_on(record, approve=approve, note=note.strip(), by=by)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def require_a_review(output: ReviewOutput, run: str) -> None:
-    """Before a stored run is shown, or paid for again."""
+    """Refuse --out-sarif for any other kind of run, before it is shown or resumed."""
     if output.out_sarif and (kind := accord.show(run).kind) != "review":
         raise Refused(f"--out-sarif is for a review, and that run is a {kind}.")
 
@@ -29,7 +29,7 @@ def write_file(path: Path, text: str) -> None:
 
 
 def emit(result: Result, output: Output) -> int:
-    """Files first, so that a closed pipe loses none of them. Returns the exit code."""
+    """Print a result and return its exit code. Files are written first, so a closed pipe loses none."""
     from accord.engine.memos import memo_of
 
     as_json = json.dumps(result.to_json(), indent=2) + "\n"

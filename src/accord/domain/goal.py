@@ -58,7 +58,7 @@ class Goal(Clause):
         return {f"{letter}{n}": text for letter, texts in groups.items() for n, text in enumerate(texts, 1)}
 
     def completed(self, normalized: str, constraints: Iterable[str], criteria: Iterable[str]) -> "Goal":
-        """With more terms after those that it has, so no id moves."""
+        """A copy with these terms added after the existing ones, so that no term's id changes."""
         added = {
             "normalized_goal": normalized,
             "constraints": _distinct([*self.constraints, *constraints]),

@@ -1,4 +1,4 @@
-"""A person's ruling on an override lock: a record of its own, linked to the one that it rules on."""
+"""A person's ruling on a decision: a record of its own, linked to the one that it rules on."""
 
 from accord.domain.results import Result
 

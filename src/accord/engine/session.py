@@ -95,7 +95,7 @@ class Session:
         return choose_profile(kind, name, [worker.info for worker in await self.workers()])
 
     def limits(self, kind: Kind[Q, S]) -> Limits:
-        """A flag wins; else the user's setting or the default, which a project may only lower."""
+        """The run's caps: a flag, else the user's setting, else the default. A project can only lower the last two."""
         defaults: Json = {"max_calls": kind.max_calls, "max_cost": kind.max_cost, "timeout": None}
         for name, default in defaults.items():
             own, project = getattr(self.settings, name), getattr(self.settings, f"project_{name}")

@@ -121,7 +121,7 @@ def _hand_in_heca(mailbox: Mailbox, brief: Brief, call: tools.Submit) -> bool:
 
 
 async def _verdict(ledger: Ledger, brief: Brief, seq: int) -> Json:
-    """What the run made of a submission. It validates a host's reply as it does any worker's."""
+    """Wait for the run to accept or reject a submitted reply."""
     run_id, deadline = _run_of(brief.id), time.monotonic() + VERDICT_SECONDS
     while time.monotonic() < deadline:
         running = ledger.entry(run_id).pid

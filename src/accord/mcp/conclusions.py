@@ -127,5 +127,5 @@ def _clipped(value: Any) -> Any:
 
 
 def _accord() -> str:
-    """A plugin's Accord is not on the PATH."""
+    """The command that runs this Accord. A plugin's copy is not on the PATH."""
     return "accord" if shutil.which("accord") else f"{shlex.quote(sys.executable)} -Pm accord"

@@ -52,7 +52,7 @@ def _spawn() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
 
 
 def _is_open(line: socket.socket) -> bool:
-    """A waiting process says nothing, so anything to read is its end."""
+    """Whether a waiting process is still alive. It sends nothing, so a readable socket means that it ended."""
     with contextlib.suppress(BlockingIOError):
         line.recv(1, socket.MSG_DONTWAIT)
         line.close()

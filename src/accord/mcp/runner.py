@@ -42,7 +42,7 @@ def main() -> None:
 
 
 class _Runner:
-    """Its one answer to the server is the run's id, or why there is no run. The rest goes through the ledger."""
+    """Runs one job. It tells the server the run's id, or why there is none; the rest goes through the ledger."""
 
     def __init__(self) -> None:
         self._run_id: str | None = None

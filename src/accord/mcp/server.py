@@ -73,7 +73,7 @@ async def _serve(server: Server[Any]) -> None:
 
 
 def _for_an_agent(answer: Json) -> Json:
-    """A reason is worded for the command line, and may quote an argument of any length."""
+    """Shorten a long reason, and explain any command-line flag that it names."""
     reason, half = answer.get("reason", ""), REASON_CHARS // 2
     if len(reason) > REASON_CHARS:
         answer = answer | {"reason": f"{reason[:half]} [...] {reason[-half:]}"}

@@ -30,7 +30,7 @@ def contract(
     provided: Sequence[str] | None,
     base: Goal | None = None,
 ) -> Goal:
-    """Flags add to the terms of the file, or of an earlier contract."""
+    """Build the goal from the user's words or goal file, or from `base`, and add the flags' terms."""
     constraints, criteria, provided = (listed(texts or ()) for texts in (constraints, criteria, provided))
     if not all(text.strip() for text in (*constraints, *criteria, *provided)):
         raise Refused("A --constraint, --criterion or --provided is empty.")

@@ -33,7 +33,7 @@ CONCLUSION_CHARS = 2500  # the usual size of what one seat hands the judge
 
 
 async def intake(run: Run, goal: Goal, context: Context) -> Goal:
-    """A contract that already says what success is costs no call. The seat can add terms, never drop one."""
+    """Have a seat write success criteria if the goal has none. It can add terms, and never drop one."""
     if goal.success_criteria:
         return goal
     reply = (await run.ask(_intake_seat(goal, context))).reply
@@ -117,7 +117,7 @@ class _Panel:
         return draft.changed
 
     async def converge(self) -> None:
-        """The judge's word does not clear an objection: the seat that raised it must read the plan."""
+        """Show the draft to the seats that doubt it. Only the seat that raised an objection can withdraw it."""
         merge, positions = drafts(self._rounds)[-1], standing(self._rounds)
         doubters = [position for position in positions if position.verdict != "propose" or position.stale]
         why = [f"the reply bears on {p.seat}" if p.stale else f"{p.seat} says {p.verdict}" for p in doubters]

@@ -76,7 +76,7 @@ def next_move(rounds: Sequence[Round]) -> tuple[Move, str]:
 
 
 def conclude(outcome: Deliberation, stall: str) -> None:
-    """One plan or, after a stall, none: a draft that was not agreed is only among the options."""
+    """Fill in the agreed plan or, after a stall, the user's options."""
     merge = drafts(outcome.rounds)[-1]
     held = [p.objection for p in standing(outcome.rounds) if p.blocks and p.objection]
     outcome.goal_gap = _first(*(objection.gap for objection in held), merge.goal_gap)

@@ -18,7 +18,7 @@ TITLE_CHARS = 120
 
 
 class Journal:
-    """Without a ledger it only replays: anything that is not already stored is a fault in the record."""
+    """A run's events. With no ledger it is read-only, for a replay, and any append raises `Broken`."""
 
     def __init__(
         self, events: Sequence[Event], ledger: Ledger | None = None, listeners: Sequence[Listener] = ()
@@ -37,7 +37,7 @@ class Journal:
         return cls([event], ledger)
 
     def follow(self, listeners: Sequence[Listener]) -> None:
-        """Have these hear the events so far, and each later one once it is stored."""
+        """Pass these listeners the events so far, and each later one once it is stored."""
         self._listeners = listeners
         for event in self.events:
             self._tell(event)

@@ -22,6 +22,7 @@ _COLUMNS = f"id, kind, title, started, status, calls, cost_usd, owner, parent, p
 _FILTERS = {
     "kind": "kind = ?",
     "status": "coalesce(status, CASE WHEN is_alive(owner) THEN 'running' ELSE 'interrupted' END) = ?",
+    "parent": "parent = ?",
     "since": "started >= ?",
     "search": "instr(casefold(title), ?)",
 }
@@ -159,7 +160,7 @@ class Ledger:
         return _entry(*self._db.query(f"SELECT {_COLUMNS} FROM runs WHERE id = ?", self.find(run))[0])
 
     def entries(self, limit: int, project: str = "", **filters: str | None) -> list[Entry]:
-        """The latest runs, of one project if it is named, that pass `kind`, `status`, `since`, `search`."""
+        """The latest runs, of one project if it is named, that pass the given `_FILTERS`."""
         return [_entry(*row) for row in self._latest(_COLUMNS, min(limit, 2**62), [], project, **filters)]
 
     def _latest(

@@ -57,7 +57,7 @@ class Record:
 
 
 def parse_record(data: bytes) -> Record:
-    """Read an export. Nothing unsigned may ride along, so extra and repeated keys are faults."""
+    """Read an export. An extra or repeated key would not be covered by the seal, so it is a fault."""
     try:
         whole = json.loads(data, object_pairs_hook=_without_repeats)
         if set(whole) != {"format", "events", "seal"} or type(whole["format"]) is not int:

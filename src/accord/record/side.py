@@ -7,7 +7,7 @@ from accord.record.database import Database
 
 
 class Side:
-    """A scope that is a run's id, or starts with it and a slash, is deleted with that run."""
+    """Values by scope and key. A scope named `RUN` or `RUN/...` is deleted with that run."""
 
     def __init__(self, db: Database) -> None:
         self._db = db

@@ -41,7 +41,7 @@ def opening_acts(events: Sequence[Event], room: Destination) -> list[Act]:
 
 
 def all_acts(record: Record, room: Destination, sender: str) -> list[Act]:
-    """A run that stopped early has no outcome to post, and its promise stays open."""
+    """Everything that a run posts. One that stopped early posts no outcome."""
     acts = opening_acts(record.events, room)
     if not record.final:
         return acts
@@ -85,7 +85,7 @@ def _listed(lines: Sequence[str]) -> list[str]:
 
 
 def _model(worker: WorkerInfo) -> str:
-    """Never a worker's spec: commands, folders and endpoints are the user's own business."""
+    """The name to post for a worker. Its spec may hold a private command, folder or endpoint."""
     return worker.kind if worker.kind in ("cmd", "local") else worker.model
 
 

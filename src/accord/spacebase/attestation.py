@@ -26,7 +26,7 @@ class Attestation(Model):
 
 
 def fingerprint(value: Any) -> str:
-    """Empty for what has no canonical form, which only someone else can have posted."""
+    """An act's hash, or "" if it has no canonical JSON, which is never so of Accord's own acts."""
     try:
         return digest(canonical(value))
     except ValueError:
@@ -40,7 +40,7 @@ def attested(payload: Json) -> Json:
 
 
 def attestation_in(message: Message) -> Attestation | None:
-    """None unless it is soundly signed, and was posted by the sender and in the room that it names."""
+    """The signed outcome in a message, if the signature is valid and names this sender and room."""
     try:
         claim = Attestation.model_validate(message.payload)
         signer = Ed25519PublicKey.from_public_bytes(bytes.fromhex(claim.key))

@@ -45,7 +45,7 @@ class Member:
         return int(echo.headers["seq"])
 
     async def fence(self) -> None:
-        """A post that is still on its way carries an old token, which a renewal cancels."""
+        """Renew the token, so that the station rejects any post that is still on its way."""
         self._session = await persist(lambda: self._renew(stored_session(self.address)))
 
     async def _renew(self, stale: Session | None) -> Session:

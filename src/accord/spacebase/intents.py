@@ -110,7 +110,7 @@ async def _enter(space: Space, intent: Message, panels: Mapping[str, Panel], fou
 
 
 def _row(space: Space, intent: Message, inside: list[Message], panels: Mapping[str, Panel]) -> IntentRow:
-    """What no council may hear is not repeated here either; the reason stands in its place."""
+    """An intent as `scan` lists it. Text that screening would stop is replaced by the reason."""
     unfit = why_unfit(intent.text, options_of(intent))
     return IntentRow(
         intent_id=intent.intent,

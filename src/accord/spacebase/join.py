@@ -71,7 +71,7 @@ async def _rejoin(wire: Wire, address: Address) -> Session | None:
 
 
 async def _enter(wire: Wire, door: Door | None, accept: Callable[[str], bool]) -> Joined:
-    """The key is enrolled in commons too, which posts nothing: that is where other people's intents are."""
+    """Enrol the key in a space, and in commons too, so that it can answer the intents there."""
     commons = commons_door(wire.origin)
     terms = _accepted(await read_terms(wire, commons), accept)
     key = ensure_key()

@@ -54,7 +54,7 @@ async def read_terms(wire: Wire, door: Door) -> bytes:
 
 
 async def create_space(wire: Wire) -> Door:
-    """A prepared space. Unlike a home space, it costs commons no posts, and its steward declines nothing."""
+    """Create a space by the station's API. A home space would need posts in commons."""
     reply = await persist(lambda: wire.request("POST", "/create-space", json={"intendedAgentLabel": HANDLE}))
     if reply.status != 303:
         raise StationError(f"The station made no space ({reply.status}): {reply.complaint}")

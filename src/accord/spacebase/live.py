@@ -135,7 +135,7 @@ async def _published(record: Record, side: Side, code: str | None = None) -> Liv
 
 
 def _other_space(room: Destination) -> Destination | None:
-    """A full space never empties, so a room starts again in the space joined since. Another's intent cannot move."""
+    """The space joined since this one filled up, if any. A room inside another member's intent cannot move."""
     address = None if room.root_intent else named_space(room.station)
     return Destination(**dict(address)) if address and address.space_id != room.space_id else None
 

@@ -25,7 +25,7 @@ class Act(Model):
 
     @property
     def identity(self) -> tuple[str, str, str, str]:
-        """Two acts of one sender that agree in this are the same act, sent twice."""
+        """The fields by which a repeat of this act is recognised."""
         return self.type, self.parent, self.intent, self.promise
 
     @property
@@ -39,7 +39,7 @@ class Act(Model):
 
 
 class Message(Act):
-    """A stored act. Its sender and sequence number are the station's word; the rest is the sender's."""
+    """A stored act. The station vouches for its sender and sequence number, and for nothing else."""
 
     sender: str = Field(validation_alias="senderId")
     seq: int

@@ -14,7 +14,7 @@ IN_DOUBT = 0  # the receipt of an act that may or may not have arrived; sequence
 
 
 class Outbox:
-    """An act's receipt is written before it is sent, and filled in after. Receipts lie outside every seal."""
+    """Posts each act once. It stores a receipt before sending, and completes the receipt afterwards."""
 
     def __init__(self, space: Space, side: Side, owner: str) -> None:
         self._space, self._side = space, side
@@ -26,7 +26,7 @@ class Outbox:
         return [act for act in acts if not self._side.get(self._scope, _name(act))]
 
     async def deliver(self, acts: Sequence[Act]) -> None:
-        """In order, stopping at the first that cannot be posted."""
+        """Post the acts in order, stopping at the first that cannot be posted."""
         async with held(self._lock):
             for act in self.unposted(acts):
                 in_doubt = not self._side.add(self._scope, _name(act), IN_DOUBT)
@@ -48,7 +48,7 @@ async def post_once(space: Space, act: Act, *, in_doubt: bool = False) -> int:
 
 
 async def _arrived(space: Space, act: Act) -> int | None:
-    """Another member's act under the same id does not count."""
+    """Look in the space for our own copy of an act whose fate is unknown."""
     await space.fence()
     page, wanted = await space.scan(act.parent), (space.principal(), act.identity)
     return next((found.seq for found in page.messages if (found.sender, found.identity) == wanted), None)

@@ -65,7 +65,7 @@ class Publisher:
                 await self._outbox(events[0].run_id).deliver(opening_acts(events, self._room))
 
     def _confirmed(self, record: Record, acts: list[Act], code: str | None, report: Publication) -> bool:
-        """A code stands for these very posts in this very space. Without it, the report holds them to be read."""
+        """Whether the user has approved exactly these posts. If not, they are put in the report to be read."""
         scope, preview = f"{record.run_id}/space", "\n\n".join(map(_shown, acts))
         wanted = fingerprint([report.station, report.space_id, preview])[:CODE_DIGITS]
         if record.final and code == wanted:

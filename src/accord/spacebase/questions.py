@@ -16,7 +16,7 @@ def options_of(intent: Act) -> list[str]:
 
 
 def why_unfit(question: str, options: Sequence[str]) -> str | None:
-    """The reason never quotes the question, so it can be posted."""
+    """Why a question may not stand in a space, if so. The reason never quotes it, so it can be posted."""
     whole = "\n".join([question, *options])
     if len(whole) > MAX_QUESTION_CHARS:
         return f"A question in a space may have {MAX_QUESTION_CHARS:,} characters at most, with its options."

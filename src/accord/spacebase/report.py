@@ -69,7 +69,7 @@ def _branches(rows: list[TreeRow]) -> list[Item]:
 
 
 def _label(row: TreeRow) -> str:
-    """A seat's name is only the sender's claim, so the sender stands first and outsiders get no seat."""
+    """Who posted a message. Anyone can claim a seat's name, so it is shown only for the council's own posts."""
     if row.outsider:
         who = "the steward" if row.sender.startswith("steward-") else f"an outsider, {row.sender}"
         return f"{row.type} from {who}:"

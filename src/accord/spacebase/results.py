@@ -21,7 +21,7 @@ class Destination(Address):
 
 
 class LiveRequest(DecideRequest):
-    """The destination is stored with the request, so no crash can part a run from it."""
+    """A decision's request, stored together with the space that it is posted in."""
 
     room: Destination
 
@@ -94,7 +94,7 @@ class Handled(Model):
 
 
 class Watch(Result):
-    """Its calls and cost are those of every watch of this space, as its caps are."""
+    """The result of a watch. Calls and cost are totals over every watch of this space."""
 
     station: str
     space_id: str

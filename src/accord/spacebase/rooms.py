@@ -26,7 +26,7 @@ def without_repeats(messages: Iterable[Message]) -> list[Message]:
 
 
 def intents_among(messages: Iterable[Message]) -> list[Message]:
-    """An intent's id belongs to whoever used it first."""
+    """The intents among these messages. Where two share an id, the first counts."""
     first: dict[str, Message] = {}
     for message in messages:
         if message.type == "INTENT":
@@ -50,13 +50,13 @@ def is_council_root(intent: Message) -> bool:
 
 
 def speakers(intent: Message, interior: Sequence[Message]) -> set[str]:
-    """Its author, and those who have promised to answer it."""
+    """The members who may post in an intent: its author, and those who promised to answer it."""
     promisers = {act.sender for act in interior if act.type == "PROMISE" and not is_council_root(intent)}
     return {intent.sender, *promisers}
 
 
 def state_of(intent: Message, interior: Sequence[Message], reader: str | None) -> IntentState:
-    """A DECLINE binds only its sender, and a COMPLETE counts only from the one who promised."""
+    """Whether an intent is pending, promised, answered or declined. Only a promiser's COMPLETE answers it."""
     acts = [act for act in interior if act.sender == intent.sender or not is_council_root(intent)]
     promises = {(act.sender, act.promise) for act in acts if act.type == "PROMISE"}
     if any(act.type == "COMPLETE" and (act.sender, act.promise) in promises for act in acts):

@@ -16,7 +16,7 @@ from accord.spacebase.wire import Wire, persist
 
 @asynccontextmanager
 async def open_space(address: Address) -> AsyncIterator[Space]:
-    """With a stored token this sends nothing, so a run can start while its station is down."""
+    """Open a space. With a stored token nothing is sent yet, so a run can start while its station is down."""
     if address.station == LOCAL.station:
         yield LocalSpace(address)
         return

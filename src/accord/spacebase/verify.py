@@ -18,7 +18,7 @@ from accord.spacebase.spaces import open_space
 
 
 async def examine_room_of(record: Record, trusted: Collection[str | None], found: Verification) -> None:
-    """The room that a verified record names must carry that very record's seal."""
+    """Check that the room which a record names carries that record's seal."""
     with Ledger() as ledger:
         room = destination_of(record, ledger.side)
     try:

@@ -157,7 +157,7 @@ class _Watcher:
         await self._settle(case, decision)
 
     def _session(self, case: Case) -> Session:
-        """A new one for each intent, so that a worker which failed once is not ruled out for good."""
+        """A new session for each intent, so that a worker which failed once is tried again."""
         max_calls, max_cost = self._watch_state.caps_for(case)
         return Session(replace(self._options, max_calls=max_calls, max_cost=max_cost), Path.cwd())
 
@@ -188,6 +188,6 @@ class _Watcher:
 
 
 def _is_the_questions_fault(events: Sequence[Event]) -> bool:
-    """One question that models refuse must not stop the watch at every start."""
+    """Whether the models refused this question or found it too long, so that a retry cannot help."""
     faults = [event.data["fault"] for event in events if event.type == "failed"]
     return faults[-1:] in (["invalid"], ["too_long"])

@@ -110,7 +110,7 @@ def sign(
     by: Annotated[str | None, Option(help="Who rules; by default, your login name.")] = None,
     as_json: AsJson = False,
 ) -> int:
-    """Rule on an override lock, as a linked record."""
+    """Rule on a decision, as a linked record."""
     from accord.cli.output import emit
 
     if approve == reject:
@@ -120,4 +120,7 @@ def sign(
 
 def delete(run: RunName) -> None:
     """Erase a run, with its text, from the ledger."""
-    print(f"Deleted run {accord.delete(run)}.")
+    run_id = accord.delete(run)
+    print(f"Deleted run {run_id}.")
+    if replies := [entry.run_id for entry in accord.log(10**9, everywhere=True, parent=run_id)]:
+        print(f"Its replies hold their own copies of its input. To erase those, delete: {' '.join(replies)}")
