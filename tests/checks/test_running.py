@@ -38,10 +38,11 @@ def test_the_usual_check_is_found_from_the_starting_folder(tmp_path, files, star
 def test_the_baseline_is_cached_by_tree_command_and_ignored_files():
     root = repository(Path.cwd(), {".gitignore": "built\n"})
 
-    def cached(check="false"):
+    def cached(check="true"):
         return attempt(check=check).baseline.cached
 
-    assert [cached(), cached(), cached("false --other")] == [False, True, False]
+    assert [cached(), cached(), cached("true --other")] == [False, True, False]
+    assert [cached("false"), cached("false")] == [False, False]
     for name in ("source", "built"):
         (root / name).touch()
         assert [cached(), cached()] == [False, True]
@@ -84,7 +85,9 @@ def test_setup_runs_before_each_check_and_what_it_makes_stays_out_of_the_patch()
 def test_a_fault_of_the_machine_climbs_no_rung(tmp_path, fault):
     repository(Path.cwd(), {"a": ""})
     check = f"if test -f {tmp_path}/broken; then {fault}; fi; test -f done"
-    result = attempt({"done": ""}, f"touch {tmp_path}/broken", check=check, max_calls=5)
+    result = attempt(
+        {"done": ""}, f"touch {tmp_path}/broken", check=check, max_calls=5, allow_paths=[tmp_path]
+    )
     assert (result.calls, result.resumable) == (1, True) and "environment is at fault" in result.reason
 
 
@@ -94,7 +97,7 @@ def test_a_fault_that_was_there_from_the_start_pauses_once_and_its_end_is_not_th
 ):
     repository(Path.cwd(), {"a": ""})
     check = f"test -f {tmp_path}/up || {{ echo 'Connection refused'; false; }}"
-    paused = attempt({"a": "changed"}, check=check)
+    paused = attempt({"a": "changed"}, check=check, allow_paths=[tmp_path])
     assert paused.resumable and "Connection refused" in paused.reason and not paused.attempts
     if mended:
         (tmp_path / "up").touch()
@@ -160,7 +163,7 @@ def test_generated_files_are_copied_and_put_back_after_each_check():
     (root / "gen/link").symlink_to(root / "a")
     reads = "grep -x 1 gen/version && echo 2 > gen/version && mkdir gen/new && grep fixed gen/link"
     assert attempt(
-        {"a": "fixed\n"}, "rm gen/where", check=f'{reads} && grep fixed "$(cat gen/where)"'
+        {"a": "fixed\n"}, "test ! -e gen", check=f'{reads} && grep fixed "$(cat gen/where)"'
     ).verified
     assert {path.name for path in root.glob("gen/*")} == {"link", "version", "where"}
     assert (root / "gen/version").read_text() == "1\n"

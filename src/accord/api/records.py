@@ -4,6 +4,7 @@ from accord.api.pages import erase_pages
 from accord.domain.errors import Refused
 from accord.domain.signoff import Signoff
 from accord.engine.intake import check_text
+from accord.process.scratch import reap_orphans
 from accord.record.ledger import Ledger, record_of
 from accord.record.records import require_sealed
 from accord.record.rulings import rule_on, user_name
@@ -22,17 +23,20 @@ def export(run: str = "last") -> str:
 
 
 def delete(run: str) -> str:
-    """Erase a run, its rulings, its snapshot and patches, and the pages of `show --open`. Returns its id.
+    """Erase a run, its rulings, its snapshot and patches, and all cached pages and baselines. Returns its id.
 
     Args:
         run: An id, a prefix of one, or `last`.
     """
+    from accord.checks.baselines import forget_baselines
     from accord.solve.snapshots import forget_snapshot
 
     with Ledger() as ledger:
         run_id = ledger.find(run)
         ledger.delete(run_id)
     erase_pages()
+    forget_baselines()
+    reap_orphans()  # the copies that a killed run left
     forget_snapshot(run_id)
     return run_id
 

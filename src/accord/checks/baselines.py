@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import shutil
 import time
 from pathlib import Path
 
@@ -10,13 +11,17 @@ from accord.config.home import cache_dir
 from accord.config.private import write_private
 from accord.domain.checks import Check, CheckRun
 
-# A fingerprint cannot see a database or the network, and a stale failure would make any patch look like a fix.
+# A fingerprint cannot see a database or the network.
 FRESH_SECONDS = 3600
 
 
 def baseline_file(tree: str, check: Check, fingerprint: str) -> Path:
     key = hashlib.sha256(f"{__version__} {tree} {check.model_dump_json()} {fingerprint}".encode())
     return cache_dir() / "baselines" / f"{key.hexdigest()}.json"
+
+
+def forget_baselines() -> None:
+    shutil.rmtree(cache_dir() / "baselines", ignore_errors=True)
 
 
 def recall(file: Path) -> CheckRun | None:

@@ -63,7 +63,14 @@ def compare(baseline: CheckRun, after: CheckRun) -> Verdict:
     broken += [name for name in now.unloaded if name not in was.unloaded]
     if not (fixed or was.failed or baseline.green) and after.green:
         fixed = [THE_CHECK]
-    if baseline.green and not (after.green or failing):
+    if not broken:  # one of several commands can break while another has old failures
+        broken = [
+            f"`{command}`"
+            for command, code in after.codes.items()
+            if code and baseline.codes.get(command) == 0
+        ]
+        broken = [] if failing.keys() - was.failing.keys() else broken
+    if baseline.green and not (after.green or failing or broken):
         broken = [THE_CHECK]
     newly = set(broken)
     return Verdict(

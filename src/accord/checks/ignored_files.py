@@ -16,6 +16,27 @@ MAX_IGNORED_BYTES = 2 * 1024**3  # for each ignored file or folder that holds no
 _SEARCHED_BYTES = 64 * 1024
 _SEARCHED_FILES = 200
 
+_BUILT = frozenset(
+    {"build", "dist", "target", "generated", "__generated__", "vendor", ".next", ".nuxt", ".svelte-kit"}
+)
+_CODE = (
+    ".py",
+    ".pyi",
+    ".pyc",
+    ".so",
+    ".dylib",
+    ".js",
+    ".mjs",
+    ".cjs",
+    ".ts",
+    ".map",
+    ".go",
+    ".rs",
+    ".c",
+    ".h",
+    ".o",
+)
+
 Stamp = tuple[int, int, int]
 
 
@@ -49,6 +70,13 @@ class IgnoredFiles:
             if not is_folder and "/__pycache__/" not in path:
                 rows.append((path, status.st_size, status.st_mtime_ns))
         return sorted(rows)
+
+    def holds_data(self) -> bool:
+        """Whether it is anything but packages, a build's output or generated code. No model is shown data."""
+        if self.target.name in _BUILT or self.target.name.endswith(".egg-info") or self.source == self.target:
+            return False
+        files = self._found.keys() - {path.rpartition("/")[0] for path in self._found if path}
+        return not all(self._found[path] or f"{self.target}{path}".endswith(_CODE) for path in files)
 
     def settle(self) -> None:
         """Take the copy as it now is to be sound."""

@@ -1,13 +1,11 @@
 """Asking test runners for per-test results, through the environment, and gathering what they report."""
 
-import asyncio
-import contextlib
 import json
 import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from accord.checks.runners import Case, from_jest, from_junit, from_probe
@@ -15,35 +13,45 @@ from accord.checks.runners import Case, from_jest, from_junit, from_probe
 PROBES = Path(__file__).with_name("probes")
 MAX_REPORT_BYTES = 32 * 1024 * 1024
 
+_JAVA_REPORTS = ("target/surefire-reports", "target/failsafe-reports", "build/test-results/*")
+
+
+def place_probes(folder: Path) -> None:
+    """Accord's own files may lie where the sandbox hides them."""
+    shutil.copytree(PROBES, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "bin/cargo").chmod(0o755)
+
+
+def keeping_probes(command: str, probes: Path) -> str:
+    """A PYTHONPATH that the command sets would take the place of the probes'."""
+    quoted = shlex.quote(str(probes))
+    return re.sub(r"(?:^|(?<=[\s;&(]))PYTHONPATH=(?=\S)", lambda found: f"{found[0]}{quoted}:", command)
+
 
 class Listener:
-    """Runners are reached through the environment, so a script or a Makefile may start them."""
+    """Runners are reached through the environment, so a script or a Makefile may start them.
 
-    def __init__(self, folder: Path, original: Path, copy: Path) -> None:
-        self._folder, self._original, self._copy = folder, original, copy
-        self._junit = bytearray()
-        self._probes = folder / "probes"
-        shutil.copytree(PROBES, self._probes, ignore=shutil.ignore_patterns("__pycache__"))
+    They write into `folder`, which is new. With `only`, those that can be told to run just those tests.
+    """
 
-    def command(self, command: str) -> str:
-        """A PYTHONPATH that the command sets would take the place of the probes'."""
-        probes = shlex.quote(str(self._probes))
-        return re.sub(r"(?:^|(?<=[\s;&(]))PYTHONPATH=(?=\S)", lambda found: f"{found[0]}{probes}:", command)
+    def __init__(self, folder: Path, probes: Path, copy: Path, only: Sequence[str]) -> None:
+        self._folder, self._probes, self._copy, self._only = folder, probes, copy, only
+        (folder / "only").write_text("\n".join(only), encoding="utf-8")
+        self._started = (folder / "only").stat().st_mtime_ns
 
-    def environment(self, env: dict[str, str], only: Sequence[str]) -> dict[str, str]:
-        """With `only`, runners that can be told to run just those tests."""
+    def environment(self, env: dict[str, str]) -> dict[str, str]:
         pytest = [
             f"--junitxml={self._folder}/junit",
             "-ojunit_family=xunit1",
             "--continue-on-collection-errors",
         ]
-        places = {"ORIGINAL": self._original, "COPY": self._copy, "REPORTS": self._folder}
-        added = {f"ACCORD_PROBE_{name}": str(place) for name, place in places.items()}
-        go = "-v"
-        if only:
-            pytest += ["--last-failed", f"-ocache_dir={self._last_failed(only)}"]
-            titles = [name.partition("::")[2] for name in only]
-            added["ACCORD_PROBE_ONLY"] = "|".join(re.sub(r"\W", ".", title) for title in titles)
+        added = {
+            "ACCORD_PROBE_REPORTS": str(self._folder),
+            "ACCORD_PROBE_ADDOPTS": env.get("PYTEST_ADDOPTS", ""),
+        }
+        go = "-v -count=1"
+        if titles := _titles(self._only):
+            added["ACCORD_PROBE_ONLY"] = "|".join(re.sub(r"\W+", ".+", title) for title in titles)
             go += f" -run=^({'|'.join(re.sub(r'[^A-Za-z0-9_].*', '', title) for title in titles)})"
         options = {
             "PYTEST_ADDOPTS": shlex.join(pytest),
@@ -51,55 +59,48 @@ class Listener:
             "GOFLAGS": go,
         }
         added |= {name: f"{env.get(name, '')} {value}".strip() for name, value in options.items()}
-        added["PYTHONPATH"] = os.pathsep.join(filter(None, [str(self._probes), env.get("PYTHONPATH")]))
-        added["ACCORD_PROBE_ADDOPTS"] = env.get("PYTEST_ADDOPTS", "")
-        return {name: value for name, value in env.items() if name != "PYTEST_CURRENT_TEST"} | added
+        if shutil.which("cargo", path=env["PATH"]):
+            added["PATH"] = f"{self._probes}/bin{os.pathsep}{env['PATH']}"
+        return env | added
 
-    @contextlib.contextmanager
-    def listening(self) -> Iterator[None]:
-        """pytest's report goes to a pipe, so that a second pytest in the same check does not overwrite it."""
-        os.mkfifo(self._folder / "junit")
-        pipe = os.open(self._folder / "junit", os.O_RDWR | os.O_NONBLOCK)
-        loop = asyncio.get_running_loop()
-        loop.add_reader(pipe, self._drain, pipe)
-        try:
-            yield
-        finally:
-            loop.remove_reader(pipe)
-            self._drain(pipe)
-            os.close(pipe)
-
-    def cases(self, command: str, start: Path, output: str) -> Iterator[Case]:
-        yield from from_junit(self._junit.decode(errors="replace"))
-        # A report that the command asks for takes the place of ours. With -q, pytest does not name it.
-        own = re.findall(r"""--junit-?xml[= ]["']?([^\s"';&|]+)""", command)
-        own += re.findall(r"generated xml file: (/.+?) -+$", output, re.MULTILINE)
-        for report in dict.fromkeys(start / name for name in own):
-            yield from from_junit(_read(report))
+    def cases(self, command: str, start: Path, java_folders: Iterable[str]) -> Iterator[Case]:
+        yield from (told := list(from_probe(self._read(self._folder / "tests"))))
+        # For a pytest that the plugin did not reach. A report that the command asks for takes the place of ours.
+        own = [] if told else re.findall(r"""--junit-?xml[= ]["']?([^\s"';&|]+)""", command)
+        for report in dict.fromkeys([self._folder / "junit", *(start / name for name in own)]):
+            yield from from_junit(self._read(report))
+        for folder in java_folders:
+            for pattern in _JAVA_REPORTS:
+                for report in sorted((self._copy / folder).glob(f"{pattern}/TEST-*.xml")):
+                    yield from from_junit(self._read(report))
         for report in sorted(self._folder.glob("*.json")):
-            yield from from_jest(_read(report))
-        yield from from_probe(_read(self._folder / "tests"))
+            yield from from_jest(self._read(report))
 
-    def leaks(self) -> list[str]:
-        return sorted(set(_read(self._folder / "leaks").splitlines()))
+    def files(self) -> list[str]:
+        """Those that `node --test` ran, since its results name none."""
+        return self._read(self._folder / "files").splitlines()
 
     def reached(self) -> bool:
         return (self._folder / "reached").exists()
 
-    def _drain(self, pipe: int) -> None:
-        with contextlib.suppress(BlockingIOError):
-            for _ in range(64):
-                self._junit += os.read(pipe, 65536)[: MAX_REPORT_BYTES - len(self._junit)]
+    def _read(self, file: Path) -> str:
+        """Only what this command wrote. It could leave a link to a file that it cannot read itself."""
+        real = Path(os.path.realpath(file))
+        if not (real.is_relative_to(self._folder) or real.is_relative_to(self._copy)):
+            return ""
+        try:
+            if not real.is_file() or real.stat().st_mtime_ns < self._started:
+                return ""
+            with real.open("rb") as opened:
+                return opened.read(MAX_REPORT_BYTES).decode(errors="replace")
+        except OSError:
+            return ""
 
-    def _last_failed(self, names: Sequence[str]) -> Path:
-        cache = self._folder / "pytest"
-        (cache / "v/cache").mkdir(parents=True)
-        (cache / "v/cache/lastfailed").write_text(json.dumps(dict.fromkeys(names, True)))
-        return cache
 
-
-def _read(file: Path) -> str:
-    if not file.is_file():
-        return ""
-    with file.open("rb") as opened:
-        return opened.read(MAX_REPORT_BYTES).decode(errors="replace")
+def _titles(names: Sequence[str]) -> list[str]:
+    """What a runner that selects by title must match. None if it cannot: a whole file is wanted, or too many are."""
+    if any(re.fullmatch(r"[^\s:]+", name) and re.search(r"/|\.[cm]?[jt]sx?$", name) for name in names):
+        return []
+    titles = [re.sub(r" \[\d+]$", "", name.partition("::")[2] or name) for name in names]
+    parts = list(dict.fromkeys(filter(None, (part for title in titles for part in title.split(" > ")))))
+    return parts if sum(map(len, parts)) < 20_000 else []

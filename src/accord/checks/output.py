@@ -20,6 +20,8 @@ _TROUBLE = re.compile(
 )
 _TELLING = re.compile(r"Traceback|[Aa]ssert|Error|error|FAIL|panic|not ok|[Ee]xpect|^E  |^> ")
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
+_SIGNS = (b"Traceback (most", b"AssertionError", b"panicked at", b"--- FAIL")
+_FLOOD = 1024 * 1024
 _OURS = re.compile(r"generated xml file:|Test results written to:|JSON report written to")
 
 
@@ -71,3 +73,31 @@ def _within(wanted: range | list[int], lines: list[str], room: int) -> set[int]:
 def _clipped(line: str, widest: int) -> str:
     half = widest // 2
     return line if len(line) <= widest else f"{line[:half]} [...] {line[-half:]}"
+
+
+class Tracebacks:
+    """Keeps the first few as they stream past, since most of a flood is dropped."""
+
+    def __init__(self) -> None:
+        self._kept: list[bytes] = []
+        self._previous, self._wanted = b"", 0
+
+    def watch(self, data: bytes) -> None:
+        if self._wanted > 0:
+            self._kept[-1] += data[: self._wanted]
+            self._wanted -= len(data)
+        elif len(self._kept) < 20:
+            data = self._previous + data
+            if found := [at for sign in _SIGNS if (at := data.find(sign)) >= 0]:
+                end = min(found) + 8000
+                self._kept.append(data[max(0, min(found) - 2000) : end])
+                self._wanted, data = end - len(data), b""
+            self._previous = data[-2000:]
+
+    def shortened(self, output: str) -> str:
+        """Only whole lines are kept, since a cut can leave half a credential that no rule knows."""
+        if len(output) <= _FLOOD:
+            return output
+        middle = [without_colour(part.decode(errors="replace")) for part in self._kept]
+        parts = [f"\n{output[: _FLOOD // 16]}", *middle, f"{output[-_FLOOD // 4 :]}\n"]
+        return "\n[...]\n".join(part.partition("\n")[2].rpartition("\n")[0] for part in parts)

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast, get_args
 from xml.etree import ElementTree
 
 from accord.domain.checks import Tests
@@ -13,6 +13,7 @@ State = Literal["passed", "skipped", "failed", "unloaded"]
 
 _GO_STATES: dict[str, State] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 _CARGO_STATES: dict[str, State] = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
+_NEXTEST_STATES: dict[str, State] = {"PASS": "passed", "LEAK": "passed", "SKIP": "skipped"}
 _JEST_STATES: dict[str, State] = {"passed": "passed", "failed": "failed"}
 _TAP = re.compile(r"( *)(?:# Subtest: (.*)|(not )?ok \d+(?: -)? ?(.*?)( # (?i:skip|todo).*)?)$")
 _SCRIPT = re.compile(r"\S+\.[cm]?[jt]sx?")
@@ -22,12 +23,13 @@ class Case(NamedTuple):
     name: str
     state: State
     detail: str = ""
+    file: str = ""
 
 
 def summarise_cases(cases: Iterable[Case]) -> Tests:
     """Tests of one name are numbered, so that losing one of them shows."""
     tests, seen = Tests(), Counter[str]()
-    for name, state, detail in cases:
+    for name, state, detail, _ in cases:
         seen[name] += 1
         unique = name if seen[name] == 1 else f"{name} [{seen[name]}]"
         if state in ("failed", "unloaded"):
@@ -38,7 +40,7 @@ def summarise_cases(cases: Iterable[Case]) -> Tests:
 
 
 def from_junit(documents: str) -> Iterator[Case]:
-    """pytest's reports, one after another if the check ran it more than once."""
+    """The report that pytest, Maven and Gradle share."""
     for document in filter(str.strip, re.split(r"<\?xml[^>]*>", documents)):
         try:
             elements = ElementTree.fromstring(document).iter("testcase")
@@ -56,24 +58,22 @@ def from_jest(report: str) -> Iterator[Case]:
         return
     for file in files:
         if file["status"] == "failed" and not file["assertionResults"]:
-            yield Case(file["name"], "unloaded", file.get("message") or "")
+            yield Case(file["name"], "unloaded", file.get("message") or "", file["name"])
         for test in file["assertionResults"]:
             state = _JEST_STATES.get(test["status"], "skipped")
             detail = "\n".join(test.get("failureMessages") or [])
-            yield Case(f"{file['name']}::{test['fullName'].strip()}", state, detail)
+            yield Case(f"{file['name']}::{test['fullName'].strip()}", state, detail, file["name"])
 
 
 def from_probe(lines: str) -> Iterator[Case]:
-    """unittest and mocha, as Accord's probes heard them."""
-    last = None
+    """pytest, unittest and mocha, as Accord's probes heard them. The code under test can write here too."""
     for line in lines.split("\n"):
         try:
-            name, state, detail = json.loads(line)
-        except ValueError:
+            name, state, detail, file = map(str, json.loads(line))
+        except (ValueError, TypeError):
             continue
-        if (name, "failed") != last:  # a test fails once for each of its subtests
-            yield Case(name, state, detail)
-        last = (name, state)
+        if state in get_args(State):
+            yield Case(name, cast(State, state), detail, file)
 
 
 def from_output(output: str) -> Iterator[Case]:
@@ -86,7 +86,9 @@ def from_output(output: str) -> Iterator[Case]:
         yield from _node_spec(output.partition("\n\u2716 failing tests:")[0])
     if re.search(r"^(ok  |FAIL)\t", output, re.MULTILINE):
         yield from _go(output.split("\n"))
-    if re.search(r"^running \d+ tests?$", output, re.MULTILINE):
+    if re.search(r"^ +Starting \d+ tests? across", output, re.MULTILINE):
+        yield from _nextest(output)
+    elif re.search(r"^running \d+ tests?$", output, re.MULTILINE):
         yield from _cargo(output)
 
 
@@ -98,8 +100,8 @@ def _junit_case(element: ElementTree.Element) -> Case:
     full = f"{group}::{name}" if group else file or name
     for problem in (child for child in element if child.tag in ("failure", "error")):
         message = problem.get("message", "").partition("\n")[0]
-        return Case(full, "failed" if group else "unloaded", f"{message}\n{problem.text or ''}")
-    return Case(full, "passed" if element.find("skipped") is None else "skipped")
+        return Case(full, "failed" if group else "unloaded", f"{message}\n{problem.text or ''}", file)
+    return Case(full, "passed" if element.find("skipped") is None else "skipped", "", file)
 
 
 def _tap(lines: list[str]) -> Iterator[Case]:
@@ -171,3 +173,17 @@ def _cargo(output: str) -> Iterator[Case]:
         elif result := re.match(r"test (.+) \.\.\. (ok|FAILED|ignored)", line):
             name = re.sub(r" \(line \d+\)", "", result[1])
             yield Case(f"{target}::{name}", _CARGO_STATES[result[2]], details.get(result[1], ""))
+
+
+def _nextest(output: str) -> Iterator[Case]:
+    """It lists failures again at the end, and each try of a test that it retries, so the last word counts."""
+    cases: dict[str, Case] = {}
+    rows = list(re.finditer(r"(?m)^ +(?:TRY \d+ )?([A-Z]+) \[[^]]*] +(?:\([^)]*\) +)?(\S+) +(\S+)$", output))
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
+        name, state = f"{row[2]}::{row[3]}", _NEXTEST_STATES.get(row[1], "failed")
+        if row[1] not in ("SLOW", "START", "TERMINATING") and not (
+            name in cases and cases[name].state == state
+        ):
+            said = output[row.end() : following.start() if following else None][:4000]
+            cases[name] = Case(name, state, said.strip() if state == "failed" else "")
+    yield from cases.values()

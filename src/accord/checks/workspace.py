@@ -1,15 +1,20 @@
-"""One copy of a project, with its packages, reset for each worker and for each check."""
+"""One copy of a project, with its packages and its sandbox, reset for each worker and for each check."""
 
 import asyncio
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from accord.checks.baselines import baseline_file, recall, remember
 from accord.checks.comparison import FIRST_LIMIT
+from accord.checks.dependencies import Installer
 from accord.checks.environment import CheckEnvironment
 from accord.checks.harness import is_test_path
-from accord.checks.running import Site, run_check, run_script
+from accord.checks.obstacles import Obstacles
+from accord.checks.running import OUTPUT_CHARACTERS, Site
+from accord.checks.sandbox import Sandbox
 from accord.domain.checks import Check, CheckRun, Fixed, ScriptRun
 from accord.domain.errors import StorageError
 from accord.domain.grants import Grants
@@ -17,9 +22,14 @@ from accord.git.copies import Copy
 from accord.git.edits import shown
 from accord.git.snapshots import Snapshot
 from accord.git.store import Store
-from accord.process.environment import STAND_INS
+from accord.process.git import git, joined, names
 from accord.process.sandbox import require_sandbox
 from accord.process.scratch import discard, new_scratch_folder
+
+SHELL_LIMIT = 300.0  # seconds for a worker's command, unless the check is allowed longer
+
+# Each has a sandbox of its own, so that nothing a model does to a cache can reach a check.
+User = Literal["checks", "models"]
 
 
 class CheckWorkspace:
@@ -37,6 +47,9 @@ class CheckWorkspace:
         self.grants = grants or Grants()
         self._root, self._snapshot, self._will_install = root.resolve(), snapshot, will_install
         self._copy = Copy(store, new_scratch_folder("check"), self._root.name)
+        self._sandboxes: dict[User, Sandbox] = {}
+        self._shell: Site | None = None  # once the open copy has been made ready for a worker's commands
+        self._one_command = asyncio.Lock()
         self._placed = False
         self._intact = False  # nothing has run in the copy since its files were last found to match its tree
 
@@ -45,12 +58,13 @@ class CheckWorkspace:
         return CheckEnvironment(self._root, self._snapshot, self._copy, will_install=self._will_install)
 
     async def open(self, tree: str) -> Path:
-        """The copy, holding this tree and nothing that an earlier worker or check left behind."""
-        try:
-            await asyncio.to_thread(self._reset, tree)
-        except OSError as error:
-            raise StorageError(f"Cannot make a copy in {self._copy.home}: {error.strerror}.") from error
+        """The copy for a worker: this tree, with nothing left behind by earlier runs, and no ignored data."""
+        await self._open(tree, data=False)
         return self._copy.path
+
+    def worker_env(self) -> dict[str, str]:
+        """For `Ask.env`, once the copy is open."""
+        return self.environment.for_worker()
 
     async def collect(self) -> str:
         """The tree as a worker left it."""
@@ -58,29 +72,32 @@ class CheckWorkspace:
         self._intact = True
         return tree
 
+    async def baseline(self, check: Check) -> CheckRun:
+        """The check on the snapshot. Only a pass is remembered, so a failure is always a fresh one."""
+        file = await asyncio.to_thread(self._baseline_file, check)
+        if check.setup or not (run := recall(file)):  # what a setup command installs, the worker needs too
+            remember(file, run := await self.check(self._snapshot.tree, check))
+        if not run.green:
+            site = Site(self.environment, self._sandboxes["checks"], check)
+            run.obstacle = await asyncio.to_thread(Obstacles(site, self.grants, run).first)
+        return run
+
     async def check(
         self, tree: str, check: Check, limit: float | None = None, only: Sequence[str] = ()
     ) -> CheckRun:
-        first = not self._placed
-        site = Site(self._root, await self.open(tree), self.environment)
-        run = await run_check(site, check, check.timeout or limit or FIRST_LIMIT, only)
-        run.sandbox = require_sandbox(self.grants)
-        run.leaked = await asyncio.to_thread(self._of_the_tree, run.leaked)
+        """Every command of the check on this tree. With `only`, just those tests, where the runner can select."""
+        first, limit = not self._placed, check.timeout or limit or FIRST_LIMIT
+        await self._open(tree, data=True)
+        site = await self._site("checks", check)
+        run = await self._prepare(site, tree)
+        with self.environment.lending():
+            run = run or await site.run_check(limit, only)
         changed = await asyncio.to_thread(self._copy.changed)
-        rewrote = await asyncio.to_thread(self._copy.differing, list(filter(is_test_path, changed)))
+        tests = [path for path in changed if is_test_path(path) or path in run.tests.files]
+        rewrote = await asyncio.to_thread(self._copy.differing, tests)
         run.rewrote, self._intact = list(map(shown, rewrote)), not changed
         if first and tree == self._snapshot.tree:
             await asyncio.to_thread(self.environment.settle)
-        return run
-
-    async def baseline(self, check: Check) -> CheckRun:
-        """The check on the snapshot. Only a pass is remembered, so a failure is always a fresh one."""
-        fingerprint = await asyncio.to_thread(lambda: self.environment.fingerprint())
-        file = baseline_file(self._snapshot.tree, check, fingerprint)
-        if not (run := recall(file)):
-            remember(file, run := await self.check(self._snapshot.tree, check))
-        if run.fault:
-            run.obstacle = f"The check `{check.command}` cannot start: {run.fault.rstrip('. ')}."
         return run
 
     async def script(
@@ -91,49 +108,149 @@ class CheckWorkspace:
         *,
         stdin: bytes = b"",
         limit: float = 60,
-        size: int = 12_000,
+        size: int = OUTPUT_CHARACTERS,
     ) -> ScriptRun:
         """Run a model's shell script on this tree, after the check's setup and in its folder.
 
         `limit` is in seconds, and `size` in characters for each stream.
         """
-        site = Site(self._root, await self.open(tree), self.environment)
-        ran = await run_script(site, check or Check(command=""), script, stdin, limit, size)
-        return ran.model_copy(update={"sandbox": require_sandbox(self.grants)})
+        await self.open(tree)
+        site = await self._site("models", check)
+        if failed := await self._prepare(site, tree):
+            return ScriptRun(code=127, stderr=failed.fault, sandbox=failed.sandbox)
+        return await site.run_script(script, limit, size, stdin)
 
     async def shell(self, command: str, check: Check | None = None) -> str:
         """Run a worker's command in the copy as the worker has it, and say what happened."""
-        site = Site(self._root, self._copy.path, self.environment)
-        ran = await run_script(site, check or Check(command=""), f"exec 2>&1\n{command}", b"", 300, 12_000)
-        ending = "It ran out of time." if ran.timed_out else f"Exit code {ran.code}."
-        return f"{ran.stdout}\n{ending}".lstrip()
+        async with self._one_command:
+            self._intact = False
+            if not self._shell:
+                self._shell = await self._site("models", check)
+            limit = max(SHELL_LIMIT, self._shell.check.timeout or 0)
+            ran = await self._shell.run_script(f"exec 2>&1\n{command}", limit, OUTPUT_CHARACTERS)
+        ending = f"It was stopped after {limit:g} seconds." if ran.timed_out else f"Exit code {ran.code}."
+        return f"{ran.stdout.rstrip()}\n{ending}".lstrip("\n")
 
     async def fix(self, tree: str, check: Check) -> Fixed:
         """Bring lock files up to date and run the fix command. With neither to do, nothing runs."""
-        if not check.fix:
+        installer = await self._installer(tree)
+        if tree == self._snapshot.tree or not (check.fix or installer):
             return Fixed(tree=tree)
-        ran = await self.script(tree, f"exec 2>&1\n{check.fix}", check, limit=FIRST_LIMIT)
-        return Fixed(tree=await self.collect(), failure=ran.stdout if ran.code else "")
+        await self._open(tree, data=True)
+        site, fixed = await self._site("checks", check), Fixed(tree=tree)
+        if installer:
+            fixed = await installer.install(site, self.grants)
+        if check.fix and not (fixed.failure or fixed.needs_network):
+            fixed.failure = await self._run_fix(site)
+        if not fixed.needs_network:
+            fixed.tree = await asyncio.to_thread(self._tracked_changes, installer.locks)
+        return fixed
 
     def close(self) -> None:
-        STAND_INS.pop(self._copy.path, None)
+        for sandbox in self._sandboxes.values():
+            sandbox.close()
         discard(self._copy.home)
 
-    def _reset(self, tree: str) -> None:
+    async def _open(self, tree: str, *, data: bool) -> None:
+        self._shell = None
+        try:
+            await asyncio.to_thread(self._reset, tree, data)
+        except OSError as error:
+            raise StorageError(f"Cannot make a copy in {self._copy.home}: {error.strerror}.") from error
+
+    def _reset(self, tree: str, data: bool) -> None:
         intact, self._intact = self._intact, False
         self._copy.checkout(tree, intact=intact)
         if self._placed:
-            self.environment.restore()
+            self.environment.restore(data=data)
         else:
-            self.environment.place()
-            STAND_INS[self._copy.path] = self.environment.moves.in_text
+            self.environment.place(data=data)
             self._placed = True
         self._copy.give_repository()
+        self._stop_borrowing()
 
-    def _of_the_tree(self, paths: list[str]) -> list[str]:
-        """A package that was loaded from the user's own environment is the same as its copy; source is not."""
-        if not paths:
-            return []
-        asked = "".join(f"{self._snapshot.tree}:{path}\n" for path in paths).encode()
-        kinds = self._copy.store.git("cat-file", "--batch-check=%(objecttype)", stdin=asked)
-        return [path for path, kind in zip(paths, kinds.splitlines(), strict=True) if kind == b"blob"][:20]
+    def _stop_borrowing(self) -> None:
+        """A store may borrow objects from the user's repository, which the sandbox hides. The copy gets its own."""
+        if (self._copy.store.folder / "objects/info/alternates").exists():
+            own = self._copy.path / ".git"
+            commit = (own / "refs/heads/main").read_bytes()
+            self._copy.store.git(
+                "pack-objects", "-q", "--revs", "--window=0", own / "objects/tree", stdin=commit
+            )
+            (own / "objects/pack").mkdir()
+            for file in own.glob("objects/tree-*"):
+                file.rename(own / "objects/pack" / file.name)
+            (own / "objects/info/alternates").unlink()
+
+    async def _site(self, user: User, check: Check | None) -> Site:
+        return await asyncio.to_thread(self._new_site, user, check or Check(command=""))
+
+    def _new_site(self, user: User, check: Check) -> Site:
+        if user not in self._sandboxes:
+            self._sandboxes[user] = self._new_sandbox(user)
+        site = Site(self.environment, self._sandboxes[user], check)
+        site.sandbox.show_programs_in(" ".join([*check.commands, check.setup, check.fix]))
+        site.sandbox.reset()
+        self.environment.make_folder(site.start)
+        return site
+
+    def _new_sandbox(self, user: User) -> Sandbox:
+        environment, store = self.environment, self._copy.store
+        for path in map(Path, self.grants.paths):
+            environment.place_neighbour(path)
+        history = git(self._root, "rev-parse", "--git-common-dir", ok=(0, 128))
+        repository = (self._root / os.fsdecode(history.removesuffix(b"\n"))).resolve()
+        borrows = (store.folder / "objects/info/alternates").exists()
+        return Sandbox(
+            self._copy.home / user,
+            self.grants,
+            hidden=[self._root, repository.parent if repository.name == ".git" else repository],
+            own=[self._copy.path, *environment.outer_venvs],
+            readable=[environment.probes, *[store.folder / "objects"] * (not borrows)],
+            file_names={path.rpartition("/")[2] for path in environment.files},
+            neighbours=environment.neighbours,
+        )
+
+    def _baseline_file(self, check: Check) -> Path:
+        setting = f"{self.environment.fingerprint()} {self.grants.to_json()} {require_sandbox(self.grants)}"
+        return baseline_file(self._snapshot.tree, check, setting)
+
+    async def _installer(self, tree: str) -> Installer:
+        return await asyncio.to_thread(Installer, self._copy.store, self._snapshot.tree, tree)
+
+    async def _prepare(self, site: Site, tree: str) -> CheckRun | None:
+        """Install what this tree's manifests add, and run the setup command. Returns its run, if that failed."""
+        if installer := await self._installer(tree):
+            await installer.install(site, self.grants)  # if it fails, so will whatever needs the package
+        return await self._set_up(site)
+
+    async def _set_up(self, site: Site) -> CheckRun | None:
+        if not site.check.setup:
+            return None
+        limit = max(site.check.timeout or 0, FIRST_LIMIT)
+        with self.environment.lending():
+            run = await site.run_tests(site.check.setup, limit, network=site.check.setup_online)
+        fault = f"the setup command failed: {run.output[-1000:]}"
+        return (
+            CheckRun(code=run.code, sandbox=run.sandbox, output=run.output, fault=fault) if run.code else None
+        )
+
+    async def _run_fix(self, site: Site) -> str:
+        """What it said, if it failed. It gets no secret, since what it writes goes into the patch."""
+        if await self._set_up(site):
+            return ""  # the check is about to say so
+        ran = await site.run_script(f"exec 2>&1\n{site.check.fix}", FIRST_LIMIT, OUTPUT_CHARACTERS)
+        return f"`{site.check.fix}` exited with {ran.code}:\n{ran.stdout}" if ran.code else ""
+
+    def _tracked_changes(self, new_locks: list[str]) -> str:
+        """The tree with its files as they are now. Whatever else the commands made stays out."""
+        before = self._copy.tree
+        after = self._copy.collect(self.environment.lent)
+        store = self._copy.store
+        added = names(store.git("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", before, after))
+        if not (unwanted := [path for path in added if path not in new_locks]):
+            return after
+        with store.spare_index() as index:
+            store.git("read-tree", after, index=index)
+            store.git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(unwanted), index=index)
+            return store.git("write-tree", index=index).decode().strip()

@@ -14,7 +14,9 @@ _KEYS = {
     "output_price": _PRICE,
     "cached_price": _PRICE,
     "window": files.COUNT,
-    "effort": files.Expected(f"one of {', '.join(get_args(Effort))}", lambda value: value in get_args(Effort)),
+    "effort": files.Expected(
+        f"one of {', '.join(get_args(Effort))}", lambda value: value in get_args(Effort)
+    ),
     "same_as": files.TEXT,
 }
 MODEL_TABLES = files.Expected('tables, each headed [models."NAME"]', files.TABLES.holds)

@@ -11,6 +11,7 @@ class Check(Model):
     others: list[str] = []  # further checks; each runs whatever the one before it said
     folder: str = ""  # where it starts, from the top of the tree
     setup: str = ""  # runs before it, each time
+    setup_online: bool = True  # False if a checkout named the setup command, since it can grant nothing
     fix: str = ""  # a formatter or generator, whose changes to tracked files join the patch
     timeout: float | None = None  # the user's own limit; otherwise one follows from the baseline
     allowed: list[Sensitive] = []  # what screening leaves in its output
@@ -18,6 +19,11 @@ class Check(Model):
     @property
     def commands(self) -> list[str]:
         return [self.command, *self.others]
+
+    @property
+    def shown(self) -> str:
+        """All of the commands, to stand between backticks."""
+        return "` and `".join(self.commands)
 
 
 class Tests(Model):

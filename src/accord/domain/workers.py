@@ -1,6 +1,6 @@
 """What passes between the engine and a worker."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -132,6 +132,7 @@ class Call:
     max_cost: float | None = None  # the dollars reserved for this call alone, if `spending` is "allowance"
     meter: Meter = field(default_factory=Meter)
     workspace: Path | None = None  # None in a text seat
+    env: Mapping[str, str] = field(default_factory=dict)  # for a program that works in the workspace
     files: tuple[str, ...] = ()  # what a text-only worker may rewrite in a write seat, within the workspace
     shell: Callable[[str], Awaitable[str]] | None = None  # as `Ask.shell`
     # A worker calls this whenever it shows life, with what it is doing ("reading a.py") or "" for plain output.

@@ -1,6 +1,6 @@
 """What a protocol asks of a seat, and what it gets back."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic
@@ -33,6 +33,8 @@ class Ask(Generic[R]):
     inline: Callable[[], Awaitable[str]] | None = None
     # In a write seat: runs a command in the sandbox, in the folder that `open` gave, and returns what it printed.
     shell: Callable[[str], Awaitable[str]] | None = None
+    # The variables that point a worker's own tools at that folder, in place of the user's.
+    env: Callable[[], Mapping[str, str]] = dict
     files: tuple[str, ...] = ()  # what `local` may rewrite in a write seat
     default: R | None = None  # stands in for an off-schema reply, where the work is what counts
     check: Callable[[R], None] | None = None  # raises ValueError to have the seat asked again

@@ -148,6 +148,7 @@ class Attempt:
             seed=zlib.crc32(f"{ask.key} {self._count('failed')}".encode()) >> 1,
             meter=self._meter,
             workspace=workspace,
+            env=ask.env() if workspace else {},
             files=ask.files,
             shell=ask.shell,
             on_activity=self._hear,

@@ -2,18 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
-from pathlib import Path
 
 from accord.domain.errors import Refused
 
 INSIDE_WORKER = "ACCORD_INSIDE_WORKER"
 DEPTH = "ACCORD_DEPTH"
 MAX_DEPTH = 3
-
-# Each open copy of a project, with what turns a path of the user's into the one that stands in for it there.
-STAND_INS: dict[Path, Callable[[str], str]] = {}
 
 _PROVIDERS = (
     "ACCORD|ANTHROPIC|AWS|AZURE|CLAUDE|CODEX|COMPAT|CURSOR|GEMINI|GOOGLE|HF|HUGGING|NYXID|OLLAMA|OPENAI"
@@ -50,17 +46,6 @@ def child_env(
     if worker:
         env[INSIDE_WORKER] = "1"
     return {**env, **(extra or {})}
-
-
-def with_own_venv(env: Mapping[str, str], folder: Path | None) -> Mapping[str, str]:
-    """In a copy, the active environment is the copy's, so a worker's `pip install` cannot change the user's."""
-    moved = STAND_INS.get(folder) if folder else None
-    venvs = {name: env[name] for name in ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT") if name in env}
-    if not (moved and venvs):
-        return env
-    programs = {f"{venv}/bin" for venv in venvs.values()}
-    path = [moved(entry) if entry in programs else entry for entry in os.get_exec_path(env)]
-    return {**env, **{name: moved(venv) for name, venv in venvs.items()}, "PATH": os.pathsep.join(path)}
 
 
 def refuse_if_nested() -> None:

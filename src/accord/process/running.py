@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from accord.process.environment import child_env, refuse_if_nested, with_own_venv
+from accord.process.environment import child_env, refuse_if_nested
 from accord.process.pipes import Pipes
 from accord.process.scratch import discard, new_scratch_folder, own_folder, reap_orphans, scratch_folder
 
@@ -88,7 +88,7 @@ def _start(
     return subprocess.Popen(
         ["/bin/sh", "-c", command] if isinstance(command, str) else command,
         cwd=cwd,
-        env=with_own_venv(env, cwd),
+        env=env,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT if merge_stderr else subprocess.PIPE,

@@ -59,7 +59,7 @@ class CommandWorker:
                 finished = await run_process(
                     anchored(self._command, self._start, folder, writing=writing),
                     cwd=folder,
-                    env=child_env(seat, worker=True, keep=["*"]),
+                    env=child_env({**call.env, **seat}, worker=True, keep=["*"]),
                     stdin=f"{call.lens}\n\n{call.brief}\n".encode(errors="replace"),
                 )
             except OSError as error:

@@ -1,0 +1,164 @@
+"""Why no patch could make a failing baseline pass, found before any model is paid and worded with its cure."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from accord.checks.running import Site
+from accord.domain.checks import CheckRun
+from accord.domain.grants import Grants
+
+_OFFLINE = re.compile(
+    r"Network is unreachable|Temporary failure in name resolution|Name or service not known|nodename nor servname"
+    r"|Could not resolve host|EAI_AGAIN|ENETUNREACH|ENOTCACHED|getaddrinfo ENOTFOUND|UnknownHostException"
+    r"|GOPROXY=off|ERR_PNPM_NO_OFFLINE\w+|[Nn]etwork (?:connectivity is|was) disabled|in offline mode"
+    r"|--offline was specified|offline mode \(|dial (?:tcp|udp).*network is unreachable"
+)
+_REFUSED = re.compile(r"(?i)connection ?refused|ECONNREFUSED|could(n't| not) connect|connect call failed")
+_DENIED = re.compile(r"(?i)read-only|permission denied|not permitted|EACCES|EROFS")
+_MISSING = re.compile(r"(?i)no such file|ENOENT|not ?found|can(not|'t) (open|find|read)|exist|is_?(file|dir)")
+_PATH = re.compile(r"""(?<=['"])(?:~|\.\.)?/[^'"\n]+(?=['"])|(?<![\w./~-])(?:~|\.\.)?/[^\s'"`:;,()<>|&]+""")
+_NO_MODULE = re.compile(r"No module named '(\w+)'|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)")
+_MANIFESTS = re.compile(r"pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|package\.json")
+
+
+class Obstacles:
+    """The output only says where to look. A path or a port counts if it is really there, outside the sandbox."""
+
+    def __init__(self, site: Site, grants: Grants, run: CheckRun) -> None:
+        self._site, self._grants, self._run, self._policy = site, grants, run, site.sandbox.policy
+        self._commands = " ".join([site.check.setup, *site.check.commands])
+        self._said = "\n".join([run.output, *run.tests.failing.values()])
+        self._missing = [python or node for python, node in dict.fromkeys(_NO_MODULE.findall(self._said))]
+
+    def first(self) -> str:
+        if self._grants.sandbox and (cause := self._hidden_path() or self._closed_network()):
+            return f"The check fails on your code as it is, because {cause}"
+        if self._run.fault:
+            return f"The check `{self._site.check.shown}` cannot start: {self._run.fault.rstrip('. ')}."
+        return next(filter(None, map(self._cannot_import, self._missing)), "")
+
+    def _hidden_path(self) -> str:
+        for path, denied in self._paths_named():
+            real = Path(os.path.realpath(path))
+            if real.is_relative_to(self._site.environment.root):
+                if real.exists() and self._policy.access(real) == "none":
+                    return f"it uses {real}, and the sandbox hides the original tree. Use a relative path."
+            elif self._site.sandbox.is_closed(real) or real.parts[1:2] in (("proc",), ("sys",), ("dev",), ()):
+                continue
+            elif self._is_kept_out(real):
+                return f"it uses {path}, which the sandbox hides. {_allow(path)}"
+            elif denied and (place := self._writable_only_outside(real)):
+                return f"it writes to {path}, which the sandbox forbids. {_allow(place)}"
+        return ""
+
+    def _is_kept_out(self, real: Path) -> bool:
+        if not os.path.exists(real) or real in self._policy.rules:  # noqa: PTH110 (it never raises)
+            return False
+        access = self._policy.access(real)
+        return access == "none" or (access == "read" and real.is_socket())
+
+    def _writable_only_outside(self, real: Path) -> Path | None:
+        place = next(place for place in (real, *real.parents) if os.path.exists(place))  # noqa: PTH110
+        allowed = self._policy.access(place) == "write" or place == place.parent
+        return place if os.access(place, os.W_OK) and not allowed else None
+
+    def _paths_named(self) -> Iterator[tuple[Path, bool]]:
+        """Each with whether it was refused, as opposed to missing."""
+        commands = self._site.environment.moves.in_text(self._commands).replace("$HOME", "~")
+        lines = [line for line in self._said.splitlines() if _DENIED.search(line) or _MISSING.search(line)]
+        original = self._site.environment.root / self._site.check.folder
+        for line in (*lines, commands):
+            for name in _PATH.findall(line):
+                path = Path(os.path.normpath(original / os.path.expanduser(name)))  # noqa: PTH111
+                if not (name.startswith("..") and path.is_relative_to(self._site.environment.root)):
+                    yield path, bool(_DENIED.search(line))
+        yield from ((path, False) for path in self._editable_elsewhere())
+
+    def _editable_elsewhere(self) -> Iterator[Path]:
+        """The folder of a package that did not import, where it is installed from outside the project."""
+        path = self._site.environment.variables(self._site.check.folder)["PATH"].split(os.pathsep)
+        for name in self._missing:
+            pattern = f"lib/*/site-packages/{name}-*.dist-info/direct_url.json"
+            for record in (record for folder in path for record in Path(folder).parent.glob(pattern)):
+                with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+                    if (origin := json.loads(record.read_bytes()))["dir_info"]["editable"]:
+                        yield Path(unquote(urlsplit(origin["url"]).path))
+
+    def _closed_network(self) -> str:
+        if self._grants.network or (self._site.check.setup_online and "setup command" in self._run.fault):
+            return ""
+        cure = "To let it through, add --allow-network."
+        if found := _OFFLINE.search(self._said):
+            return f'it needs the network, which the sandbox closes ("{found[0][:100]}"). {cure}'
+        if self._run.sandbox == "landlock" and _DENIED.search(self._said) and "connect" in self._said.lower():
+            return f"it opens a connection, and this machine's sandbox has no loopback of its own. {cure}"
+        if _REFUSED.search(self._said) and (port := self._service()):
+            return (
+                f"it uses the service on port {port} of this machine, which the sandbox cannot reach. {cure}"
+            )
+        return ""
+
+    def _service(self) -> int | None:
+        """A port that something listens on here, and that the output, the settings or the project names."""
+        import psutil
+
+        try:
+            ports = {
+                each.laddr[1]
+                for each in psutil.net_connections("tcp")
+                if each.status == "LISTEN" and each.laddr
+            }
+        except psutil.Error:
+            return None
+        environment = self._site.environment
+        settings = "\n".join([self._said, self._commands, *os.environ.values(), *environment.secret_texts()])
+        named = set(re.findall(r"(?<![\w.])\d{4,5}\b", settings))
+        likely = sorted(port for port in ports if port > 1024)
+        return next((port for port in likely if str(port) in named), None) or environment.first_named(likely)
+
+    def _cannot_import(self, name: str) -> str:
+        """A module that the project neither holds nor declares may be the one that the task is to write."""
+        environment, check = self._site.environment, self._site.check
+        files = set(environment.files)
+        for file in (
+            file for file in environment.files if f"/{file}".endswith((f"/{name}/__init__.py", f"/{name}.py"))
+        ):
+            folder = Path(file.removesuffix("/__init__.py")).parent
+            if str(folder / "__init__.py") not in files:
+                cure = (
+                    f"PYTHONPATH={shlex.quote(os.path.relpath(folder, check.folder or '.'))} {check.command}"
+                )
+                return (
+                    f"The check cannot import the project: Python does not find `{name}`. Activate the environment "
+                    f"that it is installed in, or pass --check {shlex.quote(cure)}"
+                )
+        if not self._run.tests.passed and (manifest := self._declaring(name)):
+            return (
+                f"The check cannot import the project: `{name}`, which {manifest} asks for, is not installed. "
+                "Install the dependencies, activate their environment, or give a --setup command that installs them."
+            )
+        return ""
+
+    def _declaring(self, name: str) -> str:
+        declared = re.compile(
+            rf"""(?im)(^|["'])(py|python-)?{name.replace("_", "[_-]")}\s*(["'\[<>=~!;]|$)"""
+        )
+        for path in self._site.environment.files:
+            file = self._site.environment.root / path
+            if (
+                _MANIFESTS.fullmatch(file.name)
+                and file.is_file()
+                and declared.search(file.read_text(errors="replace"))
+            ):
+                return path
+        return ""
+
+
+def _allow(path: Path) -> str:
+    return f"To let it through, add --allow-path {shlex.quote(str(path))}"
