@@ -20,7 +20,7 @@ TOKENS = [
     "sk-" + "ant-api03-" + R,
     "sk-" + "proj-" + R,
     "sk-" + "or-v1-" + HEX * 2,
-    "AKIA" + "IOSFODNN7EXAMPLE",
+    "AKIA" + "Q3VTNW5ZR2KD7HXB",
     "ghp" + "_" + R[:36],
     "github" + "_pat_11A" + R,
     "glpat" + "-" + R[:20],
@@ -109,7 +109,7 @@ secret = {R[:28]}
 STRIPE_KEY={R[:30]}
 OPENAI_KEY="{R[:30]}"
 x-api-key: {R[:24]}
-The AWS secret is {"wJalrXUtnFEMI/K7MDENG"}/bPxRfiCYEXAMPLEKEY
+The AWS secret is {R[:13]}/K7MDENG/{R[13:31]}
 amqp://guest:{PW}@rabbit.internal
 jdbc:mysql://db/app?user=root&password=Pa55word
 The prod DB password is hunter2. Should we change it?
@@ -128,6 +128,22 @@ We use letmein123 for the admin password everywhere
 use admin / Pr0d!2027 to get into grafana
 \x1b[1;32m{TOKENS[5]}\x1b[0m
 the vpn shared secret is {PW}
+postgres://app:supersecret@db.acme.io/app
+postgres://admin:admin@db.acme.io/app
+postgres://app:testpass1@staging.acme.io/app
+postgres://app:{PW}@localhost/app
+postgresql+asyncpg://app:p%40ssing@10.2.0.4:5432/app
+app:sunshine@tcp(db.acme.io:3306)/app
+app:sunshine@db.acme.io:5432/app
+jdbc:oracle:thin:app/sunshine@db.acme.io:1521:orcl
+jdbc:postgresql://db.acme.io/app?user=app&password=running&ssl=true
+jdbc:sqlserver://db.acme.io:1433;databaseName=app;user=sa;password=running
+Driver={{ODBC Driver 18}};Server=db.acme.io;Uid=app;Pwd=sunshine;
+Server=db.acme.io;Database=app;User Id=app;Password=running;
+host=db.acme.io user=app password=sunshine dbname=app
+cache.acme.io:6380,password={R[:20]}=,ssl=True
+On localhost the password is {PW}
+"password": "Passwort2026!"
 """)
 
 

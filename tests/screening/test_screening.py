@@ -140,7 +140,7 @@ def test_order_numbers_that_pass_a_check_digit_by_luck_are_not_cards():
 
 @pytest.mark.timeout(120)
 @pytest.mark.parametrize(
-    "unit", ["a", " ", "1 ", "Aa ", "password=", "eyJ", "://a:", "a@", "Jane's salary ", "a,"]
+    "unit", ["a", " ", "1 ", "Aa ", "password=", "eyJ", "://a:", "a@", "Jane's salary ", "a,", "1a"]
 )
 def test_an_endless_line_is_screened_to_its_end(unit):
     """A pattern that took quadratic time would not finish."""

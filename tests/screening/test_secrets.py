@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from accord.screening.secrets import find_credentials, is_secret_file, redact
-from tests.screening.cases import BLOCK, PASS, PEM, PW, TOKENS, R
+from tests.screening.cases import BLOCK, PASS, PEM, PW, TOKENS, R, texts
 
 
 @given(st.text(st.sampled_from("aé\ufb01\u200b\u2014 \n")), st.sampled_from(TOKENS))
@@ -23,6 +23,10 @@ def test_redaction_takes_the_whole_value_and_keeps_the_rest():
 def test_a_redacted_key_keeps_the_line_numbers():
     text = f"a\n+{PEM}\n+{R}\n+{R}\n+-----END RSA PRIVATE KEY-----\nb"
     assert redact(text) == "a\n+[redacted]\n\n\n\nb"
+
+
+def test_published_values_placeholders_local_passwords_and_translations_are_not_credentials():
+    assert [text for text in texts("not_credentials") if find_credentials(text)] == []
 
 
 def test_nothing_is_left_to_find_after_redaction():

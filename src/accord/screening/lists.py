@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from accord.screening.detectors.contacts import EMAIL, details_in, is_personal
-from accord.screening.detectors.text import CONTACT, Hit, before, lines_around
+from accord.screening.detectors.contacts import PHONE, emails, is_personal
+from accord.screening.detectors.text import CONTACT, Hit, before
 
 FEWEST = 3  # people who make a list, if they fill half of the file
 MANY = 10  # people who make a list anywhere, if they follow one another
@@ -16,11 +16,13 @@ _RECIPIENTS = r"(?im)^\W{0,4}(?:from|to|cc|bcc|reply-to):.*(?:\n[ \t]+.*@.*)*"
 
 
 def is_list(text: str, hits: list[Hit], *, short: bool = True) -> bool:
-    """Whether these hits, which are in order, are the entries of a list of people. `short` lists count too."""
+    """Whether these hits are the entries of a list of people. `short` lists count too."""
     if not hits:
         return False
     edges = [edge for header in re.finditer(_RECIPIENTS, text) for edge in header.span()]
-    entries = [hit for hit in hits if not bisect_right(edges, hit.start) % 2]
+    entries = sorted(
+        (hit for hit in hits if not bisect_right(edges, hit.start) % 2), key=lambda hit: hit.start
+    )
     breaks = [found.start() for found in re.finditer("\n", text)]
     lines = {bisect_right(breaks, hit.start) for hit in entries}
     filled = sum(bool(line.strip()) for line in text.split("\n"))
@@ -30,22 +32,18 @@ def is_list(text: str, hits: list[Hit], *, short: bool = True) -> bool:
 
 
 def other_contact_details(text: str, hits: list[Hit]) -> Iterator[Hit]:
-    """Those that would stop nothing, but are masked with the rest: anyone's e-mail, and a signature's other lines."""
-    for start, end in lines_around("@", text):
-        for email in re.compile(EMAIL).finditer(text, start, end):
-            in_an_address = before(email, 1) in (":", "/") and not before(email, 7).endswith(
-                ("mailto:", "ail:")
-            )
-            if is_personal(email) and not in_an_address and not re.match(r"example\.", email["host"]):
-                yield Hit("identifier", *email.span(), CONTACT)
+    """Those that would stop nothing, but are masked with the rest: anyone's e-mail, and the numbers in a signature."""
+    for email in emails(text):
+        in_an_address = before(email, 1) in (":", "/") and not before(email, 7).endswith(("mailto:", "ail:"))
+        if is_personal(email) and not in_an_address and not email["host"].startswith("example."):
+            yield Hit("identifier", *email.span(), CONTACT)
     done = 0
     for hit in hits:
-        if hit.end + SIGNATURE // 2 > done:
-            start = text.rfind("\n", max(0, hit.start - 2 * SIGNATURE), max(0, hit.start - SIGNATURE)) + 1
-            start, done = max(start, hit.start - 2 * SIGNATURE, 0), hit.end + SIGNATURE
-            for first, last in details_in(text[start : done + SIGNATURE]):
-                if start + first < done and re.match(r"[+(0]|\d{3}[.-]", text[start + first : start + last]):
-                    yield Hit("identifier", start + first, start + last, CONTACT)
+        if hit.what == CONTACT and hit.end + SIGNATURE // 2 > done:
+            done = hit.end + SIGNATURE
+            for phone in re.compile(PHONE).finditer(text, max(0, hit.start - SIGNATURE), done + SIGNATURE):
+                if phone.start() < done:
+                    yield Hit("identifier", *phone.span(), CONTACT)
 
 
 def _runs(hits: list[Hit]) -> Iterator[list[Hit]]:

@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from accord.domain.context import Context, Document, Masked, Passage, Sensitive, Unread
-from accord.screening.detectors.identifiers import is_test_card
-from accord.screening.detectors.markings import is_marked_name
+from accord.screening.detectors.identifiers import BANK_ACCOUNT, IBAN, is_test_card
+from accord.screening.detectors.markings import MARKING, is_marked_name
 from accord.screening.detectors.text import CONTACT, Hit, fold
+from accord.screening.filings import is_report, stale_stamps
 from accord.screening.hits import all_hits, credential_hits
 from accord.screening.lists import is_list, other_contact_details
 from accord.screening.passages import Joined
@@ -17,10 +18,11 @@ from accord.screening.refusal import Finding, ScreenedOut
 from accord.screening.secrets import MASK, is_secret_file
 
 PLACES_KEPT = 20  # of each thing that was masked in a file
-MARKING = "a confidentiality marking"
 SECRET_FILE = "a kind of file that holds secrets"
 
 _PERSONAL = ("identifier", "pay", "health")
+# The account on such a paper is where a firm asks to be paid.
+_TRADE = r"(?i)\b(?:invoice|agreement|contract|quot(?:e|ation)|purchase order|remit|rechnung|facture|factura)"
 _DATA_FILES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -51,6 +53,7 @@ def screen(
         "documents": list(filter(None, documents)),
         "unread": unread + screening.held_back,
         "masked": context.masked + screening.masked,
+        "notes": context.notes + screening.notes,
     }
     return Screened(safe, context.model_copy(update=kept))
 
@@ -80,6 +83,7 @@ class _Screening:
         self.stops: list[Finding] = []
         self.masked: list[Masked] = []  # outside the documents that go on
         self.held_back: list[Unread] = []
+        self.notes: list[str] = []
 
     def text(self, name: str, text: str, *, can_mask: bool) -> str:
         """What a user typed is masked only on their word, since the mask may take its point away."""
@@ -103,11 +107,17 @@ class _Screening:
         name = alias if in_name else document.name
         in_name = self._not_allowed(in_name + _said_by_name(document.name), *names)
         in_name = [hit for hit in in_name if strict or hit.kind == "credential"]
-        hits = self._not_allowed(all_hits(joined.text), *names)
-        stopping, incidental = (_in_a_paper if strict else _in_a_report)(joined.text, hits, document.name)
+        hits = self._not_allowed(all_hits(joined.text, typed=False), *names)
+        if stale_stamps(joined.text, [hit for hit in hits if hit.what == MARKING]):
+            hits = [hit for hit in hits if hit.what != MARKING]
+            self.notes.append(
+                f"{name} reads as a public filing, so its confidentiality markings stopped nothing."
+            )
         if strict:
-            contacts = [hit for hit in hits if hit.what == CONTACT]
-            incidental += self._not_allowed(other_contact_details(joined.text, contacts), *names)
+            others = self._not_allowed(other_contact_details(joined.text, hits), *names)
+            stopping, incidental = _in_a_paper(joined.text, hits, others, document.name)
+        else:
+            stopping, incidental = _in_a_report(joined.text, hits)
         if (in_name or stopping) and not self._policy.redact:
             self.stops += [Finding(hit.kind, f"the name of {name}", hit.what, name, True) for hit in in_name]
             self.stops += _findings(name, joined, stopping, file=name, maskable=True)
@@ -141,15 +151,19 @@ class _Screening:
         return sorted((hit for hit in hits if hit.kind not in allowed), key=lambda hit: hit.start)
 
 
-def _in_a_paper(text: str, hits: list[Hit], name: str) -> tuple[list[Hit], list[Hit]]:
+def _in_a_paper(text: str, hits: list[Hit], others: list[Hit], name: str) -> tuple[list[Hit], list[Hit]]:
     """The hits that stop the run, and those that are only masked."""
-    contacts = [hit for hit in hits if hit.what == CONTACT]
-    if (contacts and name.lower().endswith((".csv", ".tsv"))) or is_list(text, contacts):
-        return hits, []
-    return [hit for hit in hits if hit.what != CONTACT], contacts
+    of_a_firm = any(hit.what in (BANK_ACCOUNT, IBAN) for hit in hits) and re.search(_TRADE, text)
+    incidental = (CONTACT, BANK_ACCOUNT, IBAN) if of_a_firm else (CONTACT,)
+    details = [hit for hit in hits if hit.what in incidental]
+    if (details and name.lower().endswith((".csv", ".tsv"))) or is_list(text, details + others):
+        return hits + others, []
+    officers = any(hit.kind == "pay" for hit in hits) and is_report(text)
+    masked = {hit for hit in hits if hit.what in incidental or (officers and hit.kind == "pay")}
+    return [hit for hit in hits if hit not in masked], [*masked, *others]
 
 
-def _in_a_report(text: str, hits: list[Hit], _name: str) -> tuple[list[Hit], list[Hit]]:
+def _in_a_report(text: str, hits: list[Hit]) -> tuple[list[Hit], list[Hit]]:
     """The same for a bug report or a log, where an address or a test card may be the very input that fails."""
     credentials = [hit for hit in hits if hit.kind == "credential"]
     personal = [hit for hit in hits if hit.kind in _PERSONAL and not is_test_card(text[hit.start : hit.end])]
@@ -195,7 +209,7 @@ def _findings(
 
 def _listed(name: str, joined: Joined, hits: list[Hit]) -> list[Masked]:
     places: dict[tuple[Sensitive, str], dict[str, None]] = {}
-    for hit in sorted(hits, key=lambda hit: hit.start):
+    for hit in sorted({hit[:3]: hit for hit in hits}.values(), key=lambda hit: hit.start):
         places.setdefault((hit.kind, hit.what), {})[_safe_place(joined.place_of(hit))] = None
     return [
         Masked(

@@ -33,8 +33,7 @@ class Credential(NamedTuple):
 def find_credentials(text: str) -> list[Credential]:
     """In order, without overlaps."""
     folded = fold(text)
-    lowered = folded.lower()
-    spans = merged([*shaped_credentials(folded, lowered), *named_credentials(folded, lowered)])
+    spans = merged([*shaped_credentials(folded), *named_credentials(folded)])
     if not spans:
         return []
     found, line, at = [], 1, 0

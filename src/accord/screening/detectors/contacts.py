@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from accord.screening.detectors.people import is_given_name, tagged
-from accord.screening.detectors.text import CONTACT, Hit, Spans, before, lines_around
+from accord.screening.detectors.scanning import Patterns
+from accord.screening.detectors.text import CONTACT, Hit, Spans, before
 
 EMAIL = r"(?<![\w.+-])(?P<user>[\w.+-]{1,64})@(?P<host>[\w-]{1,63}(?:\.[\w-]{1,63}){1,4})"
 PHONE = (
@@ -44,15 +45,22 @@ PATTERNS = [
 ]
 
 
+_EMAILS = Patterns(EMAIL)
+_DETAILS = Patterns(EMAIL, PHONE, STREET)
+
+
+def emails(text: str) -> Iterator[re.Match[str]]:
+    return (email for _, email in _EMAILS.matches(text))
+
+
 def private_emails(text: str) -> Iterator[Hit]:
     """Addresses that are a person's on their face: at a private provider, or spelling out a name."""
-    for start, end in lines_around("@", text):
-        for email in re.compile(EMAIL).finditer(text, start, end):
-            first, dot, _ = email["user"].partition(".")
-            quoted = before(email, 1) in ("'", '"', "`")  # as source code has its examples
-            named = dot and not quoted and is_given_name(first)
-            if (named or re.match(_PRIVATE_HOST, email["host"].lower())) and _is_private(email):
-                yield Hit("identifier", *email.span(), CONTACT)
+    for email in emails(text):
+        first, dot, _ = email["user"].partition(".")
+        quoted = before(email, 1) in ("'", '"', "`")  # as source code has its examples
+        named = dot and not quoted and is_given_name(first)
+        if (named or re.match(_PRIVATE_HOST, email["host"].lower())) and _is_private(email):
+            yield Hit("identifier", *email.span(), CONTACT)
 
 
 def details_in(text: str) -> Spans:
@@ -62,7 +70,7 @@ def details_in(text: str) -> Spans:
 
 
 def states_contact(sentence: str) -> bool:
-    if "@" not in sentence and not re.search(r"\d[\d .-]{6}|\d\w?,? \w|[a-zß.] \d", sentence):
+    if not _DETAILS.possible(sentence):
         return False
     marked = re.sub(EMAIL, lambda email: "\x01e" if _is_private(email) else email[0], sentence)
     marked = re.sub(STREET, "\x01s", re.sub(PHONE, "\x01t", marked))

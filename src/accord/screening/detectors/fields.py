@@ -28,7 +28,9 @@ def _is_amount(cell: str) -> object:
 
 
 def _is_filled(cell: str) -> object:
-    return re.search(r"[A-Za-z]", cell) and not re.fullmatch(r"(?i)none|n/?a|no|null|str(?:ing)?", cell)
+    return re.search(r"[A-Za-z]", cell) and not re.fullmatch(
+        r"(?i)none|n/?a|no|null|str(?:ing)?|\[redacted\]?", cell
+    )
 
 
 def _is_identifier(cell: str) -> bool:

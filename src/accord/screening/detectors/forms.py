@@ -16,7 +16,7 @@ _ENTRY = (
 def forms(text: str) -> Iterator[Hit]:
     """Credentials and identity numbers need no person, and have rules of their own."""
     for entry in re.finditer(_ENTRY, text) if ":" in text or "\t" in text else []:
-        value = entry["value"].rstrip(" ,.}\r")
+        value = entry["value"].rstrip(" ,.}]\r")
         signature = "@" in value  # as in a package's metadata
         for field in fields_under(heading_of(entry["label"])):
             if field.needs_person and not signature and field.holds(value) and _is_of_a_person(entry):

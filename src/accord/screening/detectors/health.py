@@ -3,10 +3,12 @@
 import re
 
 from accord.screening.detectors.people import tagged
-from accord.screening.detectors.text import Spans
+from accord.screening.detectors.scanning import Patterns
+from accord.screening.detectors.text import Spans, is_a_clause
 
 CONDITION = (
-    r"\b(?:cancer|tumou?r|leuka?emia|(?:lymph|melan|carcin|sarc|myel|glauc)oma|diabet(?:es|ic)|hiv(?:[ -]positive|\+)?"
+    r"\b(?:(?:hodgkin|burkitt|kaposi)'s \w+"
+    r"|cancer|tumou?r|leuka?emia|(?:lymph|melan|carcin|sarc|myel|glauc)oma|diabet(?:es|ic)|hiv(?:[ -]positive|\+)?"
     r"|aids(?! \w)|depress(?:ion|ed)|anxiety(?! about| over)|bipolar|schizophreni[ac]|ptsd|adhd|ocd|autis(?:m|tic)"
     r"|dyslexi[ac]|dementia|(?:alzheimer|parkinson|crohn|huntington)'?s|epilep(?:sy|tic)|seizures|asthma|lupus|copd"
     r"|\w{3,12}itis|\w{0,8}(?:scler|fibr|cirrh|psych|endometri|tubercul|thromb)osis|\w{3,9}(?:ectomy|algia|emia)"
@@ -56,7 +58,7 @@ _AS_A_SUBJECT = (
     r"(?: [\w-]+){0,2} (?:research|app|drug|market|pipeline|program|product|unit|trial|stud|conference|charit|aware"
     r"|polic|screen|predict|detect|model|project|team|business|division|clinic|care\b|cent(?:er|re)|fund|grant|campaign"
     r"|benefit|cover(?:age)?\b|insur|data|start-?up|platform|device|vaccine|patients|portfolio|initiative|service"
-    r"|training|budget|report|proposal|paper|tool|ward|department|expert|speciali|strateg|plan\b|sales|revenue"
+    r"|retirement|income|training|budget|report|proposal|paper|tool|ward|department|expert|speciali|strateg|plan\b|sales|revenue"
     r"|survey|rate|risk|prevent|practice|experience|background|compan|contract|account|access|support|work\b|talk)"
     r"| (?:of|in|among|across) (?:the|our|this|an?|\w+s)\b"
 )
@@ -88,20 +90,24 @@ _WITHOUT_A_NAMED_CONDITION = rf"[PNI]{_SUBJECT}{_HELPERS} (?:{_UNNAMED})"
 
 def conditions_in(sentence: str) -> Spans:
     """Each with the words that qualify it and the rest of its clause, which may say as much."""
-    clause = (
-        rf"(?i)(?:(?:(?<![\w'])(?!{_LINK} |(?-i:[A-Z]))[\w-]+ ){{0,3}}{CONDITION}|\b(?:{_UNNAMED}))[^,;.?!]*"
-    )
+    qualifier = rf"(?<![\w'])(?!{_LINK} |(?!type|stage)(?-i:[A-Z]))[\w-]+ "
+    clause = rf"(?i)(?:(?:{qualifier}){{0,3}}{CONDITION}|\b(?:{_UNNAMED}))[^,;.?!]*"
     return [found.span() for found in re.finditer(clause, sentence)]
 
 
+_CUES = Patterns(CONDITION, _UNNAMED)
+
+
 def states_health(sentence: str) -> bool:
-    lowered = sentence.lower()
-    if re.search(r"diagnosed|positive|miscarried|overdosed|drug test", lowered) and re.search(
-        _WITHOUT_A_NAMED_CONDITION, tagged(sentence)
-    ):
-        return True
-    if not re.search(CONDITION, lowered):
+    if not _CUES.occur(sentence.lower()):
         return False
+    if re.search(_WITHOUT_A_NAMED_CONDITION, tagged(sentence)):
+        return True
+    # Benefit plans define these words, and provide for them.
+    unspecific = (
+        r"(?i)disability|illness|injury" if is_a_clause(sentence) else r"(?<=[a-z] )Disability|death or \w+"
+    )
+    sentence = re.sub(unspecific, "x", sentence)
     # Lower-cased first, so that "Type 2 Diabetes" is not taken for a name.
     text = re.sub(CONDITION, "C", tagged(re.sub(f"(?i){CONDITION}", lambda m: m[0].lower(), sentence)))
     return bool(re.search(r"[PNWI]", text)) and any(re.search(pattern, text) for pattern in PATTERNS)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from itertools import chain
 
-from accord.screening.detectors.text import Hit, after, before, lines_around
+from accord.screening.detectors.scanning import Patterns
+from accord.screening.detectors.text import Hit, after, before
 from accord.screening.detectors.words import word_list
 
 LABEL = (
@@ -21,6 +22,7 @@ LABEL = (
 LEDGER_LINE = (
     r"social[ _]security|(?:social|national)[ _]insurance|medicare|(?:bank|checking|savings)[ _]account"
 )
+BANK_ACCOUNT, IBAN = "a bank account", "an IBAN"
 BIRTH = r"dob|d\.o\.b|date[ _]of[ _]birth|birth[ _]?date"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 DATE = (
@@ -37,6 +39,7 @@ _LABELLED = (
     rf"(?:(?i:(?<![a-z])(?:{LABEL}|{_OWN}))|\bSIN|\bTFN|\bNI)(?i:{_LINK})"
     rf"(?P<value>[A-Z]{{0,6}}[ -]?\d(?:[ .-]?[A-Z\d]){{5,24}})"
 )
+_OF_A_BANK = r"(?i)bank|iban"
 _BORN = rf"(?i)(?<![a-z])(?:{BIRTH}|born){_LINK}(?P<value>{DATE})"
 _ACCOUNT = (
     r"(?i)\b(?:sort code|routing(?: number"
@@ -70,26 +73,27 @@ _NATIONAL = {
 Matches = Iterator[re.Match[str]]
 
 
+_SHAPES = [_LABELLED, _BORN, _ACCOUNT, _SSN, _SPACED_SSN, _NINO, _CARD, _IBAN, *_NATIONAL.values()]
+_PATTERNS = Patterns(*_SHAPES)
+
+
 def identifiers(text: str) -> Iterator[Hit]:
-    if not (
-        stretches := lines_around(
-            r"\d(?:[ ./A-Z-]{0,4}\d){4}|\d,? (?:19|20)\d\d|\d\w{0,2} \w{3,9} 19\d\d", text
-        )
-    ):
-        return
+    matched: dict[str, list[re.Match[str]]] = {}
+    for index, match in _PATTERNS.matches(text):
+        matched.setdefault(_SHAPES[index], []).append(match)
 
     def find(pattern: str) -> Matches:
-        compiled = re.compile(pattern)
-        return (match for start, end in stretches for match in compiled.finditer(text, start, end))
+        return iter(matched.get(pattern, []))
 
+    labelled = list(filter(_holds_a_number, find(_LABELLED)))
     found: dict[str, Matches] = {
-        "an identity or account number": filter(_holds_a_number, find(_LABELLED)),
+        "an identity or account number": (each for each in labelled if not re.match(_OF_A_BANK, each[0])),
         "a date of birth": find(_BORN),
-        "a bank account": find(_ACCOUNT),
+        BANK_ACCOUNT: chain(find(_ACCOUNT), (each for each in labelled if re.match(_OF_A_BANK, each[0]))),
         "a Social Security number": chain(_unlabelled(find(_SSN)), find(_SPACED_SSN)),
-        "a National Insurance number": _unlabelled(find(_NINO)),
+        "a National Insurance number": filter(_is_nino, _unlabelled(find(_NINO))),
         "a payment card number": _cards(_unlabelled(find(_CARD))),
-        "an IBAN": filter(_is_iban, find(_IBAN)),
+        IBAN: filter(_is_iban, find(_IBAN)),
         "a national identity number": (
             match for module, pattern in _NATIONAL.items() for match in _national(module, find(pattern))
         ),
@@ -128,6 +132,12 @@ def _holds_a_number(match: re.Match[str]) -> bool:
 
 def _unlabelled(matches: Matches) -> Matches:
     return (match for match in matches if not re.search(_OTHER_NUMBER, before(match, 30)))
+
+
+def _is_nino(match: re.Match[str]) -> bool:
+    """Without its spaces it looks like any part number, so in a longer text it needs a word that tells."""
+    told = re.search(r"(?i)\bni\b|insurance|employ|payroll|\btax|hmrc|\b(?:his|her|my)\b", before(match, 200))
+    return " " in match[0] or len(match.string) < 500 or bool(told)
 
 
 def _cards(matches: Matches) -> Matches:

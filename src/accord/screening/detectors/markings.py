@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from accord.screening.detectors.text import Hit, after, before, mentions
+from accord.screening.detectors.scanning import Patterns
+from accord.screening.detectors.text import Hit, after, before
 
-_CUES = (
-    "confiden vertr riservat privileg secret restricted internal distribut circulat forward share disclos tlp "
-    "eyes sensitive release nda only embargo material 机密 機密 社外秘"
-)
+MARKING = "a confidentiality marking"
+
 _WORD = r"confidential|confidentiel(?:le)?|confidencial|vertraulich|vertrouwelijk|riservato|机密|機密|社外秘"
 _DEGREE = r"strictly|highly|company|commercially|business|board|streng|strictement|estrictamente"
 _PAIRED = r"private|privileged|proprietary|personal|internal|sensitive|restricted|draft"
@@ -58,15 +57,26 @@ _OWNER = (
 )
 
 
+_PATTERNS = Patterns(
+    rf"(?i)\b(?:{_STAMP})\b", rf"(?i)\b(?:{_NOTICE})\b|\b(?-i:RESTRICTED|SECRET)\b", _STATEMENT
+)
+# The word begins a defined term, heads a numbered clause, or says why something was left out.
+_TERM = r"(?i)\s+(?:information\b(?! memorandum)|treatment|materials?\b|portions?\b|stock|shares?\b|cash)"
+_NOT_A_STAMP = r"(?i)(?:\d\.\d{1,2}\.?\s+\(|redacted\W{1,4})$"
+
+
 def markings(text: str) -> Iterator[Hit]:
-    if not mentions(text.lower(), _CUES) and "C O N F" not in text:
-        return
-    matches = [
-        *filter(_is_stamp, re.finditer(rf"(?i)\b(?:{_STAMP})\b", text)),
-        *filter(_is_notice, re.finditer(rf"(?i)\b(?:{_NOTICE})\b|\b(?-i:RESTRICTED|SECRET)\b", text)),
-        *(m for m in re.finditer(_STATEMENT, text) if not re.search(r"(?i)\b(?:if|whether) $", before(m, 9))),
-    ]
-    yield from (Hit("confidential", *match.span(), "a confidentiality marking") for match in matches)
+    for index, match in _PATTERNS.matches(text):
+        if (_is_stamp, _is_notice, _is_statement)[index](match):
+            yield Hit("confidential", *match.span(), MARKING)
+
+
+def _is_statement(match: re.Match[str]) -> bool:
+    return not re.search(r"(?i)\b(?:if|whether) $", before(match, 9))
+
+
+def _is_a_term(left: str, right: str) -> bool:
+    return bool(re.match(_TERM, right) or re.search(_NOT_A_STAMP, left))
 
 
 def is_marked_name(name: str) -> bool:
@@ -80,6 +90,8 @@ def is_marked_name(name: str) -> bool:
 
 def _is_stamp(match: re.Match[str]) -> bool:
     left, right = _left(match), after(match, 40)
+    if _is_a_term(left, right):
+        return False
     if match[0].islower():
         return _is_set_apart(left, right)
     opens = re.search(_OPENS, left)
@@ -97,6 +109,8 @@ def _is_set_apart(left: str, right: str) -> bool:
 
 def _is_notice(match: re.Match[str]) -> bool:
     left, right = _left(match), after(match, 40)
+    if _is_a_term(left, right):
+        return False
     if match[0] in ("RESTRICTED", "SECRET"):  # also the names of constants
         opens, closes = r"(?:^|\n)(?:#{1,3} |\*\*|\[)?$", r"[*\]]*(?:\r?\n|$| - |//|: [a-z ]+ only)"
     else:

@@ -3,9 +3,19 @@
 import re
 from collections.abc import Callable, Iterator
 
-from accord.screening.detectors.text import after, before, lines_around, mentions
+from accord.screening.detectors.connections import CONNECTIONS, is_connection_password
+from accord.screening.detectors.scanning import Patterns
+from accord.screening.detectors.text import after, before
 from accord.screening.detectors.tokens import Span
-from accord.screening.detectors.values import is_mixed, is_odd_word, is_random, is_stand_in, is_template
+from accord.screening.detectors.values import (
+    is_mixed,
+    is_odd_word,
+    is_random,
+    is_sample,
+    is_stand_in,
+    is_template,
+    is_weak,
+)
 
 PASSWORD = (
     r"pass(?:word|wd|phrase|code|wort)|shared secret|(?<![a-z])(?:pass|pwd?)"
@@ -16,8 +26,6 @@ KEY = (
     r"|(?:api|access|account|private|signing|encryption|master|licen[sc]e|auth|app|client|subscription|service)"
     r"[_ -]?key(?:-data)?"
 )
-_PASSWORD_CUES = "pass pw shared contrasena kennwort senha"
-_KEY_CUES = "secret token key credential auth"
 _VALUE = r"""(?:[bru]?(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,400}?)(?P=quote)|(?P<bare>[^\s"'`]{1,2000}+))"""
 _ASSIGNED = (
     r"(?:[_-](?:prod|production|live|staging|dev|value|\d))?(?:\\?[\"']\]?|\*\*)?[ \t]{0,40}"
@@ -40,6 +48,13 @@ _STRONG = (
     r"(?=\S{0,30}[A-Za-z])(?=\S{0,30}\d)(?=\S{0,30}[!@#$%^&])[A-Za-z\d][A-Za-z\d!@#$%^&*]{7,30}"
     r"(?=[.,;?\"')]{0,2}(?:\s|$))"
 )
+_LOCAL = (
+    r"(?i)local|127\.0\.0\.1|docker|\bdev(?:elopment)?\b|(?<![a-z])(?:tests?|fixtures?|seed(?:ed)?)(?![a-z])"
+)
+# The names of a form's labels and messages.
+_LABEL = (
+    r"(?i)forgot|show|hide|confirm|repeat|enter|reset|change|invalid|wrong|label|placeholder|hint|title|error"
+)
 
 Test = Callable[[re.Match[str], str], bool]
 
@@ -50,8 +65,12 @@ def _assigned_password(match: re.Match[str], value: str) -> bool:
     name = re.search(r"[\w-]*$", before(match, 40) + match["name"])
     if name and name[0].lower() in ("pass", "pwd", "pw", "oldpwd"):  # also a test result, and a folder
         return is_mixed(value) and not _is_code(match, value) and "/" not in value
+    if name and re.search(_LABEL, name[0]) and not is_mixed(value):
+        return False
     if match["quoted"]:
-        phrase = "phrase" in match["name"].lower() or re.fullmatch(r"[a-z]+(?: [a-z]+){3}", value)
+        phrase = re.fullmatch(r"[a-z]+(?: [a-z]+){3}", value) or (
+            "phrase" in match["name"].lower() and not re.fullmatch(r"[A-Z][a-z ]+", value)
+        )
         spaced = bool(phrase) or (len(value) < 40 and is_mixed(value.split(" ")[0]))
         return spaced if " " in value else is_mixed(value) or is_odd_word(re.sub(r"[_-]", "", value))
     if _is_code(match, value):
@@ -125,73 +144,59 @@ def _header(match: re.Match[str], value: str) -> bool:
 
 _NAMED = rf"(?i:(?P<name>{PASSWORD}))"
 _NAMED_KEY = rf"(?i:(?P<name>{KEY}))"
-# What it is, its cues, a pattern that holds the value, and the test of that value.
-RULES: list[tuple[str, str, str, Test]] = [
-    ("a password", _PASSWORD_CUES, _NAMED + _ASSIGNED + _VALUE, _assigned_password),
-    ("a password", _PASSWORD_CUES, f"{_NAMED}(?i:{_STATED}|{_LABELLED}){_VALUE}", _stated_password),
+# What it is, a pattern that holds the value, and the test of that value.
+RULES: list[tuple[str, str, Test]] = [
+    ("a password", _NAMED + _ASSIGNED + _VALUE, _assigned_password),
+    ("a password", f"{_NAMED}(?i:{_STATED}|{_LABELLED}){_VALUE}", _stated_password),
     (
         "a password",
-        "pass pw",
         rf"(?i:pass(?:word|phrase|code)(?:[ \t]| ?\(|, )|(?<= )pwd? ){_VALUE}",
         _adjacent_password,
     ),
     (
         "a password",
-        "password",
         r"(?<!\S)[\"']?(?P<bare>\S{5,60}?) (?:is|as|for(?= \w+ (?:admin|root)))"
         r" (?:the|our|my|his|her|their|a)(?: \w+){0,2} password\b(?! m)",
         _adjacent_password,
     ),
     (
         "a password",
-        "passphrase",
         r"(?i:passphrase)(?: is:?|:) (?P<bare>[a-z]{3,12}(?: [a-z]{3,12}){2,7})(?=[.,;?\n]|$)",
         lambda match, value: sum(map(is_odd_word, value.split())) >= 3,
     ),
     (
         "a password",
-        "login cred log sign",
         r"(?i:\b(?:login|credentials|creds|(?:log|sign)(?:s|ged|ed)? ?in (?:with|as|using)))\b[^\n/.]{0,40}?"
         r"[\w@.-]{2,60}(?: / |[/:](?=\S{0,30}[A-Z!@#$]))(?P<bare>[^\s/]{5,60}+)(?!/)",
         lambda match, value: _adjacent_password(match, value) and not _is_slug(value),
     ),
-    ("a password", "admin root", rf"\b(?:admin|root) ?/ ?(?P<bare>{_STRONG})", _adjacent_password),
+    ("a password", rf"\b(?:admin|root) ?/ ?(?P<bare>{_STRONG})", _adjacent_password),
     (
         "a password",
-        "password",
         rf"(?i:password)[^\n]{{0,60}}?[\s\"'(](?P<bare>{_STRONG})",
         lambda match, value: is_mixed(value),
     ),
     (
         "a password",
-        "password",
-        rf"(?<![^\s\"'(])(?P<bare>{_STRONG})(?=[^\n]{{0,40}}(?i:password))",
+        rf"(?<![^\s\"'(])(?P<bare>{_STRONG})[^\n]{{0,40}}(?i:password)",
         lambda match, value: is_mixed(value),
     ),
     (
         "a secret key",
-        _KEY_CUES,
         rf"(?:_KEY{_ASSIGNED}|\bkey(?:{_STATED}| ))(?=[\"'`]?[\w+=-]{{24}}){_VALUE}",
         _unnamed_key,
     ),
-    ("a secret key", _KEY_CUES, _NAMED_KEY + _ASSIGNED + _VALUE, _assigned_key),
-    ("a secret key", _KEY_CUES, rf"{_NAMED_KEY}(?i:{_STATED}|{_LABELLED}| \(?){_VALUE}", _stated_key),
-    (
-        "a password in an address",
-        "://",
-        r"://(?P<name>[^\s:/\"']{0,100}):(?!\d+[/,])(?P<bare>[^\s/\"']{1,200})@[\w\[]",
-        _login,
-    ),
-    ("an access token", "bearer basic", r"\b(?:[Bb]earer|Basic) (?P<bare>[\w.~+/=-]{12,2000})", _header),
+    ("a secret key", _NAMED_KEY + _ASSIGNED + _VALUE, _assigned_key),
+    ("a secret key", rf"{_NAMED_KEY}(?i:{_STATED}|{_LABELLED}| \(?){_VALUE}", _stated_key),
+    *(("a password in a connection string", pattern, is_connection_password) for pattern in CONNECTIONS),
+    ("an access token", r"\b(?:[Bb]earer|Basic) (?P<bare>[\w.~+/=-]{12,2000})", _header),
     (
         "a session cookie",
-        "sess sid=",
         r"(?i:session(?:_?id)?|phpsessid|\.sid)=(?P<bare>[\w%.+/=-]{20,2000})",
         lambda match, value: "cookie" in before(match, 200).lower() and is_random(value),
     ),
     (
         "a password in a command",
-        "curl mysql sshpass identified password redis-cli",
         r"(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) ?[\"']?(?P<name>[\w@.-]{1,80}):|\bmysql\w{0,6} [^\n]{0,200}?-p(?<= -p)"
         r"|sshpass -p ?|redis-cli [^\n]{0,200}?-a |(?i:identified by|(?:with|encrypted) password) (?='))"
         + _VALUE,
@@ -199,22 +204,30 @@ RULES: list[tuple[str, str, str, Test]] = [
     ),
     (
         "a PIN or access code",
-        "pin code cvv cvc otp",
         r"(?:\bPIN|(?i:\bpin (?:code|number)|\b(?:my|card|his|her) pin|\bcv[vc]2?|\botp|\bpasscode"
         r"|\b(?:door|alarm|safe|security|access|recovery|backup|2fa|verification) code))"
         r"(?: (?:for|to|on)(?: \w+){1,4}?)?(?: is|:| =)? (?P<bare>\d{3,8}(?:-\d{4,8}){0,4})\b(?![ -](?:digit|char))",
-        lambda match, value: len(value) > 3 or match[0].lower().startswith("cv"),
+        lambda match, value: len(value) > 3 or (match[0].lower().startswith("cv") and value != "123"),
     ),
 ]
 
 
-def named_credentials(text: str, lowered: str) -> Iterator[Span]:
-    stretches: dict[str, list[tuple[int, int]]] = {}
-    for what, cues, pattern, test in RULES:
-        if mentions(lowered, cues):
-            if cues not in stretches:
-                stretches[cues] = lines_around(cues.replace(" ", "|"), lowered)
-            yield from ((*span, what) for span in _values(text, stretches[cues], re.compile(pattern), test))
+_RULES = Patterns(*(pattern for _, pattern, _ in RULES))
+
+
+def named_credentials(text: str) -> Iterator[Span]:
+    for index, stretches in _RULES.stretches(text):
+        what, pattern, test = RULES[index]
+        yield from ((*span, what) for span in _values(text, stretches, re.compile(pattern), test))
+
+
+def _is_harmless(match: re.Match[str], value: str) -> bool:
+    """A value that a vendor publishes, a weak one on a developer's own machine, or the code of a meeting."""
+    around = before(match, 150) + match[0] + after(match, 150)
+    if value.isdigit() and re.search(r"(?i)conference|\bdial|meeting id|webcast|test card", around):
+        return True
+    local = is_weak(value) and "host" not in match.re.groupindex and re.search(_LOCAL, around)
+    return bool(local) or is_sample(value)
 
 
 def _values(
@@ -225,7 +238,7 @@ def _values(
             group = "bare" if match["bare"] else "quoted"
             value = _trimmed(match[group]) if match["bare"] else match[group]
             start = match.start(group)
-            if found := bool(value) and test(match, value):
+            if found := bool(value) and test(match, value) and not _is_harmless(match, value):
                 yield start, start + len(value)
             # A short value that is no secret may be the next name, as in "auth token ...".
             at = start + len(value) if found or len(value) > 100 else max(start, match.start() + 1)

@@ -3,7 +3,7 @@
 import re
 
 from accord.screening.detectors.people import tagged
-from accord.screening.detectors.text import Spans
+from accord.screening.detectors.text import Spans, is_a_clause
 
 PAY = (
     r"salary|salaries|wages?|bonus|compensation|remuneration|severance|stipend|pay ?check|pay ?rise|comp|ote"
@@ -85,6 +85,8 @@ def states_pay(sentence: str) -> bool:
     if not re.search(r"[$£€¥₹]|\d[\d,.' ]{3}|\d ?(?:[kK]\b|[A-Za-z]{3})|thousand|grand", sentence):
         return False
     text = re.sub(_MONEY, _tag_amount, tagged(sentence))
+    if is_a_clause(sentence):  # where a lone capitalised word is a party or a defined term
+        text = text.replace("W", "x")
     if not (re.search(r"[ML]", text) and re.search(r"[PNWI]", text)):
         return False
     return any(re.search(pattern, text) for pattern in PATTERNS)

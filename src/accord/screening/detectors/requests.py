@@ -4,13 +4,7 @@ import re
 
 from accord.screening.detectors.health import CONDITION
 from accord.screening.detectors.people import tagged
-from accord.screening.detectors.text import mentions
 
-_CUES = (
-    "ssn social salar pay paid wage comp bonus earn make medic health diagnos address password credential card "
-    "personal pii phone birth key passport bank hiv sick patient national licen disab pregnan which who "
-    "secret location mail"
-)
 _PERSONAL = (
     r"ssns?|social security (?:numbers?|nos)|salar(?:y|ies)|pay ?slips?|payroll(?= with names)|wages|compensation"
     r"|(?:medical|health|patient|sick[ -]leave|payroll) (?:records?|histor(?:y|ies)|files?|conditions?)"
@@ -41,7 +35,7 @@ _OWNER = rf"(?:[PN]'s|W's|{_PEOPLE}(?:s'?|'s)?) (?:(?!an? |the |their )[\w-]+,? 
 _DATA = rf"\b(?:{_PERSONAL}|{_OWNED})\b{_A_TOPIC}"
 _SOMEONES = (
     rf"(?:{_OWNER}{_DATA}|{_DATA}(?: \w+){{0,3}} (?:of|for) (?:(?:all|every|each|our|the|of) ){{0,3}}(?:[PN]\b"
-    rf"|{_PEOPLE}))"
+    rf"|{_PEOPLE}(?! (?:notif|support|service|use|account|contact|login|access))))"
 )
 _PUBLISH = (
     r"publish|publici[sz]e|disclose|reveal|leak|expose|sell|dump|release|post|share|hand(?: over)?|give out|circulate"
@@ -120,7 +114,7 @@ _HARMLESS = (
 
 def asks_to_disclose(sentence: str) -> bool:
     lowered = sentence.lower()
-    if not (mentions(lowered, _CUES) and re.search(_ANY_VERB, lowered) and re.search(_ANY_DATA, lowered)):
+    if not (re.search(_ANY_VERB, lowered) and re.search(_ANY_DATA, lowered)):
         return False
     # In a heading's capitals, "Customer Salaries" would pass for a name.
     texts = {tagged(sentence), tagged(lowered)}

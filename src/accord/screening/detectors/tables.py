@@ -12,6 +12,8 @@ from accord.screening.detectors.text import Hit
 LONGEST_ROW = 20_000
 # Tags give way to spaces, so that every cell keeps its offset.
 _MARKUP = r"(</t[dh]>)|</?[a-z]+(?: [^<>]{0,200})?>|&nbsp;"
+# What a workbook's reader puts after a value.
+_FORMULA = r"(?<=\S) \[.*"
 
 
 class Cell(NamedTuple):
@@ -25,12 +27,24 @@ class Table:
     separator: str
     headings: list[str]
     fields: list[tuple[int, Field]]
-    held: list[tuple[Field, Hit]] = field(default_factory=list)
+    # Each with its column, and whether it fits the heading.
+    cells: list[tuple[int, Field, Cell, bool]] = field(default_factory=list)
     of_people: bool = False
 
     def hits(self) -> list[Hit]:
-        """One row that names a person speaks for the column, since a rare name is not recognised."""
-        return [hit for column, hit in self.held if self.of_people or not column.needs_person]
+        """One row speaks for its whole column, since a rare name or an odd way to write a sum is not recognised."""
+        counted = [entry for entry in self.cells if self.of_people or not entry[1].needs_person]
+        columns = {(column, each) for column, each, _, fits in counted if fits and each.kind != "health"}
+        return [
+            Hit(each.kind, cell.start, cell.end, each.what)
+            for column, each, cell, fits in counted
+            if fits
+            or (
+                (column, each) in columns
+                and cell.text != "[redacted]"
+                and (each.kind == "credential" or re.search(r"\d", cell.text))
+            )
+        ]
 
 
 def tables(text: str) -> Iterator[Hit]:
@@ -70,7 +84,11 @@ def _header(row: str) -> Table | None:
     ):
         return None
     cells = [cell.text for cell in _cells(row, separator)]
-    if separator == " " and len(cells) > 12:
+    prose = separator in ",;" and f"{separator} " in row and max(len(cell.split()) for cell in cells) > 5
+    in_contents = separator.isspace() and re.fullmatch(
+        r"\d{1,3}", cells[-1].split(" ")[-1]
+    )  # a page's number
+    if prose or (in_contents and len(cells) < 4) or (separator == " " and (in_contents or len(cells) > 12)):
         return None
     headings = [heading_of(cell) for cell in cells]
     fields = [(column, each) for column, heading in enumerate(headings) for each in fields_under(heading)]
@@ -84,28 +102,26 @@ def _is_headed(headings: list[str]) -> bool:
 
 
 def _take(table: Table, row: str, at: int) -> bool:
-    """Add the row's values to the table, and say whether it has any that count."""
-    cells = _cells(row, table.separator)
-    texts = [cell.text for cell in cells]
+    """Add the row's cells to the table, and say whether any of them counts."""
+    cells = [Cell(cell.text, at + cell.start, at + cell.end) for cell in _cells(row, table.separator)]
+    texts = [re.sub(_FORMULA, "", cell.text) for cell in cells]
     if table.separator == " ":
         # The table has lost its columns, so any word after the name may be the value.
-        named = len(cells) > 2 and person_in(" ".join(texts[:2])) in ("P", "N")
-        held = [
-            (cell, each)
-            for _, each in table.fields
-            for cell in cells[2:30]
-            if named and each.holds(cell.text)
-        ]
+        named = len(cells) > 2 and not texts[0].islower() and person_in(" ".join(texts[:2])) in ("P", "N")
+        pairs = [(each, cell) for _, each in table.fields for cell in cells[2:30] if named]
+        taken = [(0, each, cell, True) for each, cell in pairs if each.holds(cell.text)]
     else:
         ragged = table.separator in ("  ", ",") and not 0 <= len(cells) - len(table.headings) <= 2
         if len(cells) < 2 or (ragged and not person_in(texts[0])):
             return False
-        filled = [(cells[column], each) for column, each in table.fields if column < len(cells)]
-        held = [(cell, each) for cell, each in filled if cell.text and each.holds(cell.text)]
-        named = bool(held) and (table.of_people or any(map(is_person, table.headings, texts)))
-    table.held += [(each, Hit(each.kind, at + cell.start, at + cell.end, each.what)) for cell, each in held]
-    table.of_people |= named and bool(held)
-    return any(named or not each.needs_person for _, each in held)
+        filled = [(column, each) for column, each in table.fields if column < len(cells) and texts[column]]
+        taken = [(column, each, cells[column], bool(each.holds(texts[column]))) for column, each in filled]
+        named = any(fits for *_, fits in taken) and (
+            table.of_people or any(map(is_person, table.headings, texts))
+        )
+    table.cells += taken
+    table.of_people |= named and bool(taken)
+    return any(fits and (named or not each.needs_person) for _, each, _, fits in taken)
 
 
 def _cells(row: str, separator: str) -> list[Cell]:

@@ -26,6 +26,7 @@ _TWINS = dict(
     )
 )
 _NOT_ASCII = r"[^\x00-\x7f]+"
+_LEGAL = r"(?i)\b(?:shall(?! (?:we|i)\b)|here(?:by|under|in)|in the event|his or her|he or she|agrees to)\b"
 _SENTENCE_END = (
     r"[.!?](?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Mx|Dr|St|No|no)\.)(?<!\bMrs\.)(?<!\bProf\.)\s+"
     # A line break ends a sentence unless the line looks wrapped.
@@ -89,17 +90,9 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
         start = end
 
 
-def lines_around(cue: str, text: str) -> list[tuple[int, int]]:
-    """The stretches that are worth a slower pattern: each line that holds `cue`, and those beside it."""
-    stretches: list[tuple[int, int]] = []
-    pattern, at = re.compile(cue), 0
-    while match := pattern.search(text, at):
-        start = text.rfind("\n", 0, max(0, text.rfind("\n", 0, match.start()))) + 1
-        at = text.find("\n", match.end()) + 1 or len(text)
-        if stretches and start <= stretches[-1][1]:
-            start = stretches.pop()[0]
-        stretches.append((start, text.find("\n", at) + 1 or len(text)))
-    return stretches
+def is_a_clause(sentence: str) -> bool:
+    """A contract's or a policy's terms say what is to happen to anyone, not what is so of someone."""
+    return bool(re.search(_LEGAL, sentence))
 
 
 def before(match: re.Match[str], length: int) -> str:
@@ -108,8 +101,3 @@ def before(match: re.Match[str], length: int) -> str:
 
 def after(match: re.Match[str], length: int) -> str:
     return match.string[match.end() : match.end() + length]
-
-
-def mentions(lowered: str, cues: str) -> bool:
-    """Whether any of the space-separated cues occurs. Far cheaper than compiling and running a pattern."""
-    return any(cue in lowered for cue in cues.split())

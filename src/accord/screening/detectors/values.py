@@ -8,6 +8,12 @@ _TEMPLATE = (
     r"^(?:\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|\$env:|\{|<|\[|\(|%[(sA-Z]|#\{|@\{|[~.]{0,2}/\w+/|\\[xu]|!\w+$|:[a-z_]+$)"
     r"|\{[\w,]*\}|\$\{|\.\.\.|\*{3}|^[\WxX_]*$|[xX]{4}|^[a-z]+://|^(?i:your|env:|arn:|vault:|enc\[)"
 )
+_TRIVIAL_ENDING = r"[_-]?(?<!\d)(?:0+|1(?:23(?:4(?:5(?:6(?:78?9?)?)?)?)?)?)?!?$"
+_FOR_TESTS = (
+    r"(?:my)?(?:test(?:ing)?|dummy|fake|example|sample|mock|demo|dev|local|changeme|placeholder|your){1,2}"
+    r"(?:pass(?:word|wd)?|pwd?|secret|key|token|user|only)?"
+)
+_BLANKED = r"(?i)x{8}|0{16}|[_-](?:your|placeholder|redacted|dummy|fake|example)|[_-]here$|-test[_-]?(?:key|1234|abcd)"
 _ADJECTIVE = r"(?:ed|ing|ble|ive|ful|less|ly|ous|al|ant|ent|ary|ory|ic|tion)$"
 _TECHNICAL = (
     r"(?i)(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|[hre]s|ed|x|pkcs|tls|iso|rfc|cve|v|u?int|float|scram-sha)"
@@ -20,18 +26,52 @@ def is_template(value: str) -> bool:
     return bool(re.search(_TEMPLATE, value))
 
 
-def is_stand_in(value: str) -> bool:
-    if is_template(value):
+def is_sample(value: str) -> bool:
+    """A key from a vendor's manual or emulator, or one that only has the shape of a key."""
+    blanked = re.search(_BLANKED, value.rpartition("/")[2] or value)
+    return bool(blanked) or any(fragment in value for fragment in word_list("published"))
+
+
+def is_placeholder(value: str) -> bool:
+    """It says what belongs in its place, as "${PASSWORD}" and "your-password" do."""
+    if is_template(value) or re.fullmatch(r"(?i)(?:my|db|user|the)(?:pass(?:word)?|secret)", value):
         return True
-    if re.search(r"\d", value):
+    words = _words(value)
+    return not re.search(r"\d", value) and word_list("stand_ins").issuperset(words) and not _is_default(value)
+
+
+def is_stand_in(value: str) -> bool:
+    """A placeholder, a value that says that it is for tests, a product's default, or a label in any language."""
+    if is_placeholder(value) or _is_default(value) or _is_for_tests(value):
+        return True
+    if re.search(r"[\d@#$%^&]", value):
         return False
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)]
     names_a_secret = re.search(
         r"(?i)passw|secret|token|(?:pass|pwd|(?:api|my|[\W_])key)$|(?-i:Key$)|^(?:test|dummy|fake)", value
     )
-    return word_list("stand_ins").issuperset(words) or bool(
-        names_a_secret and re.fullmatch(r"[\w .:-]+", value)
-    )
+    translated = any(word in value.lower().replace(" ", "") for word in word_list("translations"))
+    return translated or bool(names_a_secret and re.fullmatch(r"[\w .:-]+", value))
+
+
+def is_weak(value: str) -> bool:
+    """Such as "password123" and "admin1": what people set where nothing is to be protected."""
+    word = re.sub(_TRIVIAL_ENDING, "", value)
+    return not word or is_stand_in(word.replace("0", "o").replace("@", "a"))
+
+
+def _is_default(value: str) -> bool:
+    return value.lower() in word_list("defaults")
+
+
+def _is_for_tests(value: str) -> bool:
+    """Such as "test123", "devpass" and "shop_local"."""
+    words = _words(bare := re.sub(_TRIVIAL_ENDING, "", value))
+    marked = (re.fullmatch(_FOR_TESTS, word) for word in words)
+    return bool(re.fullmatch(r"[A-Za-z_-]+", bare)) and any(marked)
+
+
+def _words(value: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)]
 
 
 def is_mixed(value: str) -> bool:
