@@ -80,12 +80,12 @@ def test_the_memo_leads_with_the_answer_and_hostile_text_stays_text():
     ) as server:
         ran = accord("decide", f"Should we rename {HOSTILE}?", "--option", "yes", "--option", "no",
                      "--worker", server.spec(), "--out-md", "a.md")  # fmt: skip
-    assert "(a council of one model)" in ran.out.splitlines()[0]
+    assert ran.out.startswith("Yes") and "a council of one model" in ran.out
     assert "[/admin] \\x1b[31m" in ran.out
     assert "\x1b" not in ran.out + ran.err + accord("log").out
     page = MarkdownIt("gfm-like", {"linkify": False}).render(Path("a.md").read_text())
     assert not any(markup in page for markup in ("<img", "<a ", "@everyone", "<code>a|b", "Heading</h1>"))
-    order = ["Conditions", "Objections and their fate", "Dissent", "What would change the decision", "Cost"]
+    order = ["Conditions", "What would change the answer", "Dissent", "Objections and their fate", "Cost"]
     assert sorted(order, key=lambda heading: page.index(f"<h2>{heading}")) == order
 
 

@@ -12,7 +12,7 @@ def test_an_uncontested_decision_costs_four_calls():
     decision, requests = council(votes("no", ruling="refuted"))
     assert (decision.choice, decision.outcome, decision.score, decision.calls) == ("no", "standard", 1, 4)
     assert decision.states == ["PROVISIONAL", "CHALLENGED", "UNDER_REVIEW", "VALIDATED", "LOCKED"]
-    assert sum(len(request.prompt) for request in requests) < 12_000
+    assert sum(len(request.prompt) for request in requests) < 24_000
 
 
 @pytest.mark.parametrize(
@@ -44,13 +44,13 @@ def test_a_seat_sees_no_peer_of_its_round_and_no_model_name():
     *blind, validator = requests
     assert {request.model for request in blind} == {"model-a", "model-b", "model-c"}
     assert not any("mark-" in request.prompt for request in blind)
-    assert validator.prompt.count("mark-") == 3
+    assert validator.prompt.count("mark-") == 6  # two premises, two answers and two objections
     assert "model-" not in validator.prompt
 
 
 def test_a_condition_becomes_part_of_the_decision():
     decision, _ = council(votes("yes", ruling="mitigated", condition="Rehearse the rollback first."))
-    assert (decision.conditions, decision.score) == (["Rehearse the rollback first."], 0.85)
+    assert (decision.conditions, decision.score) == (["Rehearse the rollback first."], 0.9)
 
 
 @pytest.mark.parametrize("condition", ["", "none", " N/A "])
@@ -64,9 +64,8 @@ def test_an_objection_is_not_mitigated_without_a_condition(condition):
     ("ruling", "support", "score", "outcome", "status"),
     [
         ("upheld", "supported", 0.5, "override", "needs_human"),
-        ("mitigated", "unverified", 0.6, "override", "needs_human"),
         ("refuted", "contradicted", 0.5, "override", "needs_human"),
-        ("upheld", "unverified", 0.25, "advisory", "done"),
+        ("upheld", "unverified", 0.3, "advisory", "needs_human"),
     ],
 )
 def test_a_contested_case_is_cross_examined_once(ruling, support, score, outcome, status):

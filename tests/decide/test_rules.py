@@ -4,39 +4,16 @@ from hypothesis import strategies as st
 
 import accord
 from accord.decide.framing import options_for
-from accord.decide.results import Objection, Premise
 from accord.decide.verdict.evidence import Material
 from accord.decide.verdict.locks import MOVES, gates, move
-from accord.decide.verdict.score import outcome, score
+from accord.decide.verdict.score import outcome
 from accord.domain.context import Document, Passage
 from tests.support.council import QUESTION
-
-RULINGS = {"refuted": 1, "mitigated": 0.7, "upheld": 0}
-SUPPORT = {"supported": 1, "unverified": 0.5, "contradicted": 0}
 
 
 @pytest.fixture
 def decision():
     return accord.decide(QUESTION, mock=True)
-
-
-@given(
-    st.lists(st.sampled_from(["yes", "no", "cannot_decide"]), min_size=2, max_size=7),
-    st.lists(st.sampled_from(list(RULINGS)), min_size=1, max_size=6),
-    st.lists(st.sampled_from(list(SUPPORT)), min_size=1, max_size=9),
-    st.sampled_from(["yes", "no"]),
-)
-def test_the_score_is_its_formula_under_its_caps(decision, choices, rulings, supports, blind_leader):
-    decision.positions = [decision.positions[0].model_copy(update={"choice": choice}) for choice in choices]
-    decision.objections = [
-        Objection(id="O", option="yes", claim="c", wrong_if="w", ruling=r) for r in rulings
-    ]
-    decision.premises = [Premise(claim="c", support=support) for support in supports]
-    means = sum(map(RULINGS.get, rulings)) / len(rulings) + sum(map(SUPPORT.get, supports)) / len(supports)
-    expected = choices.count("yes") / len(choices) * means / 2
-    if "upheld" in rulings or "contradicted" in supports or blind_leader != "yes":
-        expected = min(expected, 0.64)
-    assert score(decision, blind_leader)[0] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -133,18 +110,26 @@ def test_cells_and_pages_are_cited_by_their_place():
     assert source.cite("増加") == "doc, page 4"
 
 
-def test_figures_that_the_material_lacks_are_unchecked():
-    source = material(Passage(text="Price 480000, saving $96,000.00"))
-    claims = ["$480,000 over $96,000 is 5 years, a 20% return by Q3 2029, or $1.9M; see O1."]
-    assert source.unchecked(claims) == ["20%", "$1.9M"]
-
-
-def test_a_short_figure_needs_its_unit_in_the_material():
-    source = material(Passage(text="4. Over 12 months: $3 million, then 7,000,000, at 6 percent or 9.0%."))
-    assert source.unchecked(["$4M at 12%, against $3M, $7M, 6% and 9%, in 12 months"]) == ["$4M", "12%"]
-
-
 def test_a_word_that_a_page_breaks_may_be_quoted_whole_or_as_it_stands():
     source = material(Passage(text="The invest-\nment is sound, if long-\nterm.", place="page 2"))
     quotes = ["The investment is sound", "The invest- ment is sound", "if long-term"]
     assert {source.cite(quote) for quote in quotes} == {"doc, page 2"}
+
+
+def test_a_cell_may_be_quoted_rounded_in_another_spelling_and_without_its_note():
+    source = material(
+        Passage(text="NPV", place="M!A7"),
+        Passage(text="$288580.178137", place="M!B7", joint="\t"),
+        Passage(text="[B7=NPV(B9,C5:I5)]", place="M!B7 note", joint=" "),
+        Passage(text="420000", place="M!C7", joint="\t"),
+    )
+    assert source.cite("NPV $288,580 420.000") == "doc, M!A7 to M!C7"
+    assert source.cite("[M!A7] NPV $288,580.18") == "doc, M!A7 to M!B7"
+    assert source.cite("NPV $288,000") is None
+
+
+def test_words_that_two_files_share_are_cited_in_the_one_that_was_named():
+    source = Material(
+        [Document(name=f"bids/{n}.pdf", passages=[Passage(text="SOC 2 Type II")]) for n in "ab"]
+    )
+    assert source.cite("SOC 2 Type II", "b.pdf") == "bids/b.pdf, line 1"

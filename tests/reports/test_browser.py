@@ -71,9 +71,9 @@ async def sideways(page):
 
 async def test_a_decision_reads_from_the_answer_to_how_to_verify_it(shown):
     page = await shown(decide_solar)
-    assert await page.inner_text("h1") == "Yes, on 2 conditions (a council of 2 models)"
-    assert QUESTION in await page.inner_text("header")
-    assert await page.locator(".gauges b").all_inner_texts() == ["0.83", "1.00", "0.80", "0.88"]
+    assert await page.inner_text("h1") == "Yes, on 2 conditions"
+    assert QUESTION in await page.locator("header").first.inner_text()
+    assert await page.locator(".gauges b").all_inner_texts() == ["0.88", "1.00", "0.87", "0.90"]
     assert await page.locator(".steps span").all_inner_texts() == accord.show().states
     assert await page.locator(".cards > li").count() == 2
     assert (await page.locator("h2").all_inner_texts())[-3:] == ["Timeline", "Cost", "How to verify it"]
@@ -84,7 +84,7 @@ async def test_a_decision_reads_from_the_answer_to_how_to_verify_it(shown):
     assert (ruling["y"], ruling["x"]) == pytest.approx((claim["y"], claim["x"] + claim["width"]))
 
     rows = await page.locator(".timeline > li").all_inner_texts()
-    assert (len(rows), rows[4]) == (9, "Escalated to cross-examination: objection O1 is upheld")
+    assert (len(rows), rows[4]) == (9, "Escalated to cross-examination: a decisive objection stands (O1)")
     starts = [(await bar.bounding_box())["x"] for bar in await page.locator(".span i").all()]
     assert starts == sorted(starts) and starts[0] < starts[-1]
 
@@ -128,5 +128,5 @@ async def test_a_solved_task_shows_its_ladder_its_diff_and_what_the_check_said(s
 
 async def test_a_very_long_question_leaves_the_answer_on_the_first_screen(shown):
     page = await shown(lambda: accord.decide("Should we? " + "Consider this. " * 500 + "The end.", mock=True))
-    assert (await page.locator(".gauges").bounding_box())["y"] < 700
+    assert (await page.locator(".answer").bounding_box())["y"] < 700
     assert "The end." in await page.inner_text("main")

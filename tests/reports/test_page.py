@@ -61,7 +61,7 @@ def test_a_persons_ruling_stands_beside_the_answer():
 
 def test_an_advisory_lock_is_not_dressed_as_a_success():
     decision, _ = council(votes("yes", ruling="upheld", support="unverified"))
-    assert (decision.status, decision.outcome) == ("done", "advisory")
+    assert (decision.status, decision.outcome) == ("needs_human", "advisory")
     assert "--verdict: var(--warn)" in accord.page_of(decision)
 
 
@@ -111,5 +111,5 @@ def test_a_batch_has_a_page_without_a_record():
 
 def test_what_only_the_page_has_stays_out_of_the_memo():
     decision = decide_solar()
-    assert "Where each analyst stands" in accord.page_of(decision)
-    assert "Where each analyst stands" not in to_markdown(memo_of(decision))
+    assert "Every contribution" in accord.page_of(decision)
+    assert "Every contribution" not in to_markdown(memo_of(decision))

@@ -1,10 +1,10 @@
-"""The ways in which a council ends. Code composes the summary from the replies."""
+"""The ways in which a council ends. Code gives the verdict, whatever the memo's writer thought of it."""
 
-from accord.decide.council import Council
+from accord.decide.council import Council, claims
 from accord.decide.results import SUMMARIZER, Decision
-from accord.decide.verdict import cases, stopping
+from accord.decide.verdict import cases, stopping, synthesis
 from accord.decide.verdict.locks import gates
-from accord.decide.verdict.score import OVERRIDE, STANDARD, outcome
+from accord.decide.verdict.score import STANDARD, outcome
 
 
 def no_decision(decision: Decision) -> None:
@@ -13,9 +13,16 @@ def no_decision(decision: Decision) -> None:
 
 def undecided(council: Council) -> None:
     decision = council.decision
-    decision.questions = cases.open_questions(decision.positions)
-    why = "Most analysts lack the facts to decide" if cases.mostly_undecided(decision.positions) else "A tie"
-    decision.end("needs_human", f"{why}: {council.vote_summary()}.")
+    if decision.none_of_these:
+        why = "None of these: the analysts reject every option"
+    elif not cases.mostly_undecided(decision.positions):
+        why = "A tie"
+    elif any(each.missing_facts for each in decision.positions):
+        why = "Most analysts lack the facts to decide"
+    else:
+        why = "Most analysts chose none of these options, and asked for nothing more"
+    decision.questions = [] if decision.none_of_these else cases.open_questions(decision.positions)
+    decision.end("needs_human", f"{why} ({council.vote_summary()}).")
     _summarize(council)
 
 
@@ -35,11 +42,14 @@ def lock(council: Council) -> None:
         if decision.outcome == "standard":
             council.room.move("VALIDATED")
         council.room.move("LOCKED")
-        decision.end("needs_human" if decision.outcome == "override" else "done", _standing(council))
+        # The score sets the exit, so a lock that only a small model lowers is done.
+        decision.end("done" if (decision.score or 0) >= STANDARD else "needs_human", _standing(council))
     _summarize(council)
 
 
-def enforce(required: str | None, decision: Decision) -> None:
+def conclude(required: str | None, decision: Decision) -> None:
+    if decision.status == "needs_human":
+        decision.next_command = f'accord reply {decision.run_id} "..."'
     if required is not None and (decision.outcome, decision.choice) != ("standard", required):
         decision.end(
             "blocked", f"Required a standard lock on {required!r}, and did not get it. {decision.reason}"
@@ -47,22 +57,24 @@ def enforce(required: str | None, decision: Decision) -> None:
 
 
 def _standing(council: Council) -> str:
-    decision = council.decision
-    doubts = "; ".join([council.vote_summary(), *(decision.terms.capped_by if decision.terms else [])])
+    decision, votes = council.decision, council.vote_summary()
     if decision.outcome == "standard":
-        return f"A standard lock ({council.vote_summary()})."
+        return f"A standard lock ({votes})."
+    if (decision.score or 0) >= STANDARD:
+        return "Not enough to act on: a small model sat on the council, so the lock is lowered to advisory."
+    doubts = "; ".join(decision.terms.capped_by if decision.terms else []) or "the case is not strong enough"
     if decision.outcome == "override":
-        return f"An override lock, which awaits a person's ruling: the score is under {STANDARD} ({doubts})."
-    if (decision.score or 0) < OVERRIDE:
-        return f"Not enough to act on: the score is under {OVERRIDE:.2f} ({doubts})."
-    return "Not enough to act on: a small model sat on the council, so the lock is lowered to advisory."
+        return f"An override lock, which awaits a person's ruling: {doubts} ({votes})."
+    return f"Not enough to act on: {doubts} ({votes}){', and a small model sat on the council' * council.small_model}."
 
 
 def _summarize(council: Council) -> None:
     decision = council.decision
     if decision.choice is not None and decision.choice == council.blind_leader():
         decision.chance = stopping.chance(council.blind_ballots, council.request.profile)
-    decision.unchecked_figures = council.material.unchecked(_claims(decision))
+    decision.unchecked_figures = council.untraced(
+        decision, [*synthesis.page_texts(decision), *claims(decision)]
+    )
     answer = [f"Answer: {decision.choice}"] if decision.choice else []
     conditions = [f"Condition: {condition}" for condition in decision.conditions]
     questions = [f"To answer: {question}" for question in decision.questions]
@@ -74,12 +86,3 @@ def _summarize(council: Council) -> None:
         consumes=council.room.produced("analysis", "objections", "rulings", "answer"),
         confidence=decision.score or 0,
     )
-
-
-def _claims(decision: Decision) -> list[str]:
-    """What the seats state as fact. A threshold in a condition or a test is a proposal, and needs no source."""
-    return [
-        *(position.reasoning for position in decision.positions),
-        *(text for premise in decision.premises for text in (premise.claim, premise.reason)),
-        *(text for objection in decision.objections for text in (objection.claim, objection.reason)),
-    ]

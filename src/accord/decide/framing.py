@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from accord.decide.results import CANNOT_DECIDE
+from accord.decide.results import CANNOT_DECIDE, NONE_OF_THESE
 from accord.domain.errors import Refused
 
 MAX_OPTIONS = 12
@@ -34,7 +34,7 @@ def distinct(options: Iterable[str]) -> list[str]:
     """Tidied, without repeats, blanks or the reserved word."""
     tidy = [" ".join(option.split()) for option in options]
     first = {option.casefold(): option for option in reversed(tidy)}
-    kept = (option for option in tidy if option.casefold() not in ("", CANNOT_DECIDE))
+    kept = (option for option in tidy if option.casefold() not in ("", CANNOT_DECIDE, NONE_OF_THESE))
     return [option for option in dict.fromkeys(kept) if first[option.casefold()] == option]
 
 
@@ -52,7 +52,9 @@ def required_option(wanted: str | None, options: Sequence[str]) -> str | None:
 def _checked(given: Sequence[str]) -> list[str]:
     options = distinct(given)
     if len(options) != len(given):
-        raise Refused(f"Each --option must differ from the others, and be neither empty nor {CANNOT_DECIDE}.")
+        raise Refused(
+            f"Each --option must differ from the others, and not be empty, {CANNOT_DECIDE} or {NONE_OF_THESE}."
+        )
     if not 2 <= len(options) <= MAX_OPTIONS:
         raise Refused(f"Give from 2 to {MAX_OPTIONS} options, or none.")
     if max(map(len, options)) > MAX_OPTION_CHARS:

@@ -1,7 +1,9 @@
-"""screen > route > [frame] > blind round > validate > [cross-examine > validate] > lock
+"""screen > route > [read] > [frame] > blind round > validate > [cross-examine > validate] > lock
 
 Screening and routing come before the run, since nothing may be stored until they pass.
 """
+
+from contextlib import closing
 
 from accord.decide import endings
 from accord.decide.council import Council
@@ -12,23 +14,25 @@ from accord.engine.run import Run
 
 
 async def decide(run: Run, request: DecideRequest, decision: Decision) -> None:
-    await _deliberate(Council(run, request, decision), request, decision)
-    endings.enforce(request.require, decision)
+    council = Council(run, request, decision)
+    with closing(council.data_room):
+        await _deliberate(council, request, decision)
+    endings.conclude(request.require, decision)
 
 
 async def _deliberate(council: Council, request: DecideRequest, decision: Decision) -> None:
+    if council.data_room.needs_pass:
+        await council.read()
     if not (request.options or await council.frame()):
         return endings.no_decision(decision)
     await council.blind_round()
-    if decision.choice is None:
-        return endings.undecided(council)
     if request.quick:
-        return endings.quick(council)
-    await council.validate()
-    # No argument can mend a failed gate, so it earns no further call.
-    if all(gate.holds for gate in gates(decision)) and (triggers := contested(decision)):
-        await council.cross_examine(triggers)
-        if decision.choice is None:
-            return endings.undecided(council)
+        return endings.quick(council) if decision.choice else endings.undecided(council)
+    if decision.choice or decision.none_of_these:
         await council.validate()
-    return endings.lock(council)
+    # No argument can mend a failed gate, so it earns no further call.
+    if decision.choice and all(gate.holds for gate in gates(decision)) and (triggers := contested(decision)):
+        await council.cross_examine(triggers)
+        if decision.choice or decision.none_of_these:
+            await council.validate()
+    return endings.lock(council) if decision.choice else endings.undecided(council)

@@ -1,20 +1,36 @@
-"""What each seat of a council replies. Reasons come before verdicts, because a model writes in order."""
+"""What each seat of a council replies. Reasons come before verdicts, because a model writes in order.
 
+A field with a default may be left out of a reply. A small model is not shown it at all.
+"""
+
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NamedTuple, cast
 
-from pydantic import Field
+from pydantic import Field, create_model
+from pydantic.json_schema import SkipJsonSchema
+from typing_extensions import TypedDict
 
-from accord.decide.results import CANNOT_DECIDE, Ruling, Support
-from accord.domain.replies import Confidence, Reply, Text, advised, keyed, narrow, one_of
+from accord.decide.results import CANNOT_DECIDE, NONE_OF_THESE, Meets, Ruling, Severity, Support
+from accord.domain.replies import Confidence, R, Reply, Text, advised, keyed, narrow, one_of
 
 NONE = "none"
 MAX_ITEMS = 12
+MAX_FIGURES = 60
 
 # An empty one is valid, so that it fails a gate rather than being argued with.
 Said = Annotated[str, advised(minLength=1)]
+Lines = Annotated[list[str], Field(max_length=MAX_ITEMS)]
 # None: no material to quote. Empty: any text. Otherwise the sentences that a small model may pick from.
 Quotable = tuple[str, ...] | None
+
+
+class Shape(NamedTuple):
+    """What a reply's fields depend on, besides the options."""
+
+    quotable: Quotable = None
+    simple: bool = False  # for a small model
+    tools: bool = False  # the seat searches the material for itself
 
 
 class Framing(Reply):
@@ -22,21 +38,56 @@ class Framing(Reply):
     question_is: str
 
 
+class Quotation(Reply):
+    document: str = ""
+    quote: str | None
+    note: str = ""
+
+
+class Quotations(Reply):
+    quotations: Annotated[list[Quotation], Field(max_length=500), advised(minItems=1)]
+
+
+class InputReply(Reply):
+    name: Text
+    value: float
+    quote: str | None = None
+
+
+class FigureReply(Reply):
+    name: Text
+    label: str = ""
+    inputs: Annotated[list[InputReply], Field(max_length=MAX_FIGURES)] = []
+    formula: str
+    value: float
+    unit: str = ""
+    break_even_at: float | None = None
+
+
+class Working(Reply):
+    """A reply that may derive figures. They come first, so that its words can rest on them."""
+
+    files_read: list[str] = []
+    searched_for: list[str] = []
+    figures: Annotated[list[FigureReply], Field(max_length=MAX_FIGURES)] = []
+
+
 class Claim(Reply):
     claim: Said
 
 
 class QuotedClaim(Claim):
+    document: str | None = None
     quote: str | None
 
 
-class Analysis(Reply):
+class Analysis(Working):
     premises: list[Claim]
     reasoning: Said
     choice: str
     would_change_if: Said
-    missing_facts: Annotated[list[str], Field(max_length=MAX_ITEMS), advised(maxItems=4)]
-    confidence: Confidence
+    missing_facts: Annotated[Lines, advised(maxItems=4)]
+    confidence: Confidence = 0.5
 
 
 class Reconsidered(Analysis):
@@ -48,31 +99,98 @@ class Attack(Reply):
     wrong_if: Said
 
 
-class Challenge(Reply):
+class Challenge(Working):
     objections: dict[str, list[Attack]]
-    confidence: Confidence
+    confidence: Confidence = 0.5
 
 
 class ObjectionRuling(Reply):
     reason: Said
+    severity: Severity = "decisive"
     ruling: Ruling
     condition: str
+    restated: str | None = None
 
 
 class PremiseRuling(Reply):
     reason: Said
     support: Support
+    role: Literal["needed", "incidental"] = "needed"
+    correction: str | None = None
 
 
-class Validation(Reply):
+class CellReply(Reply):
+    text: str
+    document: str | None = None
+    quote: str | None = None
+    meets: Meets = "not_applicable"
+
+
+class CriterionReply(Reply):
+    criterion: str
+    mandatory: bool = False
+    cells: dict[str, CellReply]
+
+
+class ReasonReply(Reply):
+    point: str
+    detail: str
+
+
+class ScenariosReply(Reply):
+    title: str
+    header: Lines
+    rows: Annotated[list[Lines], Field(max_length=MAX_ITEMS)]
+
+
+class Draft(Reply):
+    """The memo, as the last seat writes it."""
+
+    option_titles: dict[str, str] = {}
+    comparison: list[CriterionReply] = []
+    scenarios: ScenariosReply | None = None
+    recommendation: str = ""
+    what_changed: str = ""
+    reasons: Annotated[list[ReasonReply], Field(max_length=MAX_ITEMS)] = []
+    deciding_figure: str | None = None
+    would_change: Lines = []
+    assumptions: Lines = []
+    dissent: str | None = None
+    next_step: str | None = None
+    headings: dict[str, str] | None = None
+
+
+class Validation(Working):
     objections: dict[str, ObjectionRuling]
     premises: dict[str, PremiseRuling]
-    confidence: Confidence
+    flaw: str = ""
+    flawed_premise: str = NONE
+    memo: Draft = Field(default_factory=Draft)
+    confidence: Confidence = 0.5
 
 
-class FinalValidation(Validation):
-    flaw: str
-    flawed_premise: str
+# The memo's fixed words. For a question in another language, its writer translates them.
+HEADINGS = {
+    "yes": "Yes",
+    "no": "No",
+    "none_of_these": "None of these",
+    "to_confirm": "For a person to confirm",
+    "leaning": "Not enough to act on. Leaning",
+    "changes": "What changed",
+    "why": "Why",
+    "compared": "The options compared",
+    "must": "mandatory",
+    "fails": "Fails",
+    "sources": "Sources",
+    "terms": "Conditions",
+    "costs": "Costs that we accept",
+    "risks": "Risks that remain",
+    "reversals": "What would change the answer",
+    "basis": "Assumptions and unknowns",
+    "other_view": "Dissent",
+    "next": "Next step",
+}
+_READING = ("files_read", "searched_for")
 
 
 def framing_reply() -> type[Framing]:
@@ -80,32 +198,64 @@ def framing_reply() -> type[Framing]:
 
 
 @lru_cache(maxsize=64)
-def analysis_reply(options: tuple[str, ...], quotable: Quotable) -> type[Analysis]:
-    return narrow(Analysis, **_analysis_fields(options, quotable))
+def analysis_reply(options: tuple[str, ...], shape: Shape) -> type[Analysis]:
+    """Without options, the choice is free text."""
+    return _shaped(narrow(Analysis, **_analysis_fields(options, shape)), shape)
 
 
-def reconsidered_reply(options: tuple[str, ...], quotable: Quotable, ids: list[str]) -> type[Reconsidered]:
-    return narrow(Reconsidered, **_analysis_fields(options, quotable), moved_by=one_of([*ids, NONE]))
-
-
-@lru_cache(maxsize=64)
-def challenge_reply(options: tuple[str, ...]) -> type[Challenge]:
-    return narrow(Challenge, objections=keyed(options, _some(Attack, 3)))
+def reconsidered_reply(options: tuple[str, ...], shape: Shape, ids: list[str]) -> type[Reconsidered]:
+    fields = _analysis_fields(options, shape)
+    return _shaped(narrow(Reconsidered, **fields, moved_by=one_of([*ids, NONE])), shape)
 
 
 @lru_cache(maxsize=64)
-def validation_reply(objections: tuple[str, ...], premises: tuple[str, ...], final: bool) -> type[Validation]:
-    rulings = {"objections": keyed(objections, ObjectionRuling), "premises": keyed(premises, PremiseRuling)}
+def challenge_reply(options: tuple[str, ...], shape: Shape) -> type[Challenge]:
+    return _shaped(narrow(Challenge, objections=keyed(options, _some(Attack, 3))), shape)
+
+
+@lru_cache(maxsize=64)
+def validation_reply(
+    objections: tuple[str, ...],
+    premises: tuple[str, ...],
+    shape: Shape,
+    *,
+    final: bool = False,
+    memo: type[Draft] | None = None,
+) -> type[Validation]:
+    ruling = _without(ObjectionRuling, "severity", "restated") if shape.simple else ObjectionRuling
+    support = _without(PremiseRuling, "role", "correction") if shape.simple else PremiseRuling
+    if shape.simple:
+        ruling = narrow(ruling, ruling=one_of(["mitigated", "refuted", "upheld"]))
+    reply = narrow(Validation, objections=keyed(objections, ruling), premises=keyed(premises, support))
     if final:
-        return narrow(FinalValidation, **rulings, flawed_premise=one_of([NONE, *premises]))
-    return narrow(Validation, **rulings)
+        reply = narrow(reply, flaw=str, flawed_premise=one_of([NONE, *premises]))
+    if memo:
+        reply = _optional(reply, memo=memo)
+    return _without(_shaped(reply, shape), *["flaw", "flawed_premise"] * (not final), *["memo"] * (not memo))
 
 
-def _analysis_fields(options: tuple[str, ...], quotable: Quotable) -> dict[str, Any]:
+@lru_cache(maxsize=64)
+def draft_reply(options: tuple[str, ...], *, replying: bool) -> type[Draft]:
+    row = narrow(CriterionReply, cells=_any_of(options, CellReply))
+    draft = _optional(
+        Draft,
+        option_titles=_any_of(options, str),
+        comparison=Annotated[list[row], Field(max_length=MAX_ITEMS), advised(minItems=1)],  # type: ignore[valid-type]
+        headings=_any_of(HEADINGS, str) | None,
+    )
+    return draft if replying else _without(draft, "what_changed")
+
+
+def _analysis_fields(options: tuple[str, ...], shape: Shape) -> dict[str, Any]:
+    quotable = shape.quotable
     claim = Claim if quotable is None else QuotedClaim
     if quotable:
         claim = narrow(QuotedClaim, quote=Annotated[str | None, Field(json_schema_extra=_offer(quotable))])
-    return {"premises": _some(claim, 3), "choice": one_of([*options, CANNOT_DECIDE])}
+    if shape.simple and quotable is not None:
+        claim = _without(claim, "document")
+    # Between them, yes and no leave nothing out.
+    escapes = [CANNOT_DECIDE] if set(options) == {"yes", "no"} else [NONE_OF_THESE, CANNOT_DECIDE]
+    return {"premises": _some(claim, 4), "choice": one_of([*options, *escapes]) if options else str}
 
 
 def _offer(sentences: tuple[str, ...]) -> dict[str, Any]:
@@ -115,3 +265,27 @@ def _offer(sentences: tuple[str, ...]) -> dict[str, Any]:
 
 def _some(item: Any, most: int) -> Any:
     return Annotated[list[item], Field(max_length=MAX_ITEMS), advised(minItems=1, maxItems=most)]
+
+
+def _any_of(keys: Iterable[str], value: Any) -> Any:
+    """As `keyed`, but a reply that lacks a key is valid."""
+    return cast(Any, TypedDict)("Keyed", dict.fromkeys(keys, value), total=False)
+
+
+def _shaped(reply: type[R], shape: Shape) -> type[R]:
+    if shape.simple:
+        return _without(reply, *_READING, "figures", "confidence")
+    return reply if shape.tools else _without(reply, *_READING)
+
+
+def _optional(base: type[R], **kinds: Any) -> type[R]:
+    """`base` with other types for some fields, which keep their defaults."""
+    defaults = {name: base.model_fields[name].get_default(call_default_factory=True) for name in kinds}
+    fields: dict[str, Any] = {name: (kind, defaults[name]) for name, kind in kinds.items()}
+    return create_model(base.__name__, __base__=base, **fields)
+
+
+def _without(base: type[R], *names: str) -> type[R]:
+    """`base`, with these fields left out of the schema that a seat is shown."""
+    hidden = {name: cast(Any, SkipJsonSchema)[base.model_fields[name].annotation] for name in names}
+    return _optional(base, **hidden) if names else base

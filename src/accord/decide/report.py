@@ -1,236 +1,258 @@
-"""A decision as a memo: the answer, its conditions, the objections and their fate, dissent, what would change it."""
+"""A decision as a memo: one page for whoever must act, then an appendix for whoever wants to check it."""
 
-import math
-from collections import Counter
-from collections.abc import Iterable
+from accord.decide.appendix import MARK, add_appendix, marked, stance
+from accord.decide.replies import HEADINGS
+from accord.decide.results import Cell as Entry
+from accord.decide.results import Criterion, Decision, Objection, Position, Summary
+from accord.decide.verdict.numbers import Values, numbers_in, spelled
+from accord.decide.verdict.score import standing
+from accord.reports.blocks import Bullets, Cell, Code, Comparison, Item, Memo, Paragraph, Table, Tone, bullets
+from accord.reports.text import count, some
 
-from accord.decide.results import CANNOT_DECIDE, Decision, Objection, Position, Post, Premise
-from accord.decide.verdict.cases import unique
-from accord.decide.verdict.evidence import FIGURE
-from accord.decide.verdict.score import STANDARD, standing
-from accord.reports.blocks import Bullets, Code, Gauge, Item, Memo, Paragraph, Steps, Table, Tone, bullets
-from accord.reports.text import count, models, shortened
-
-MARK = "†"
-_TONES: dict[str | None, Tone] = {
-    **dict.fromkeys(("refuted", "supported", "standard"), "good"),
-    **dict.fromkeys(("mitigated", "unverified", "override", "advisory", None), "warn"),
-    **dict.fromkeys(("upheld", "contradicted"), "bad"),
-}
+LONGEST_HEADING = 30  # an option with a longer name heads its column by a short title
+MOST_COLUMNS = 5
+MOST_BREAK_EVENS = 3
+_BADGES: dict[str | None, Tone] = {"standard": "good", "override": "warn", "advisory": "warn", None: "warn"}
+_TONES: dict[str, Tone] = {"yes": "", "partly": "warn", "no": "bad", "not_applicable": ""}
 
 
 def memo(decision: Decision) -> Memo:
-    page = Memo(_headline(decision), decision.question, _standing(decision))
-    page.gauges, page.badge = _gauges(decision), _badge(decision)
-    sections = _Sections(decision)
-    if backer := _soundest_backer(decision):
-        answered = decision.state != "FAILED" and not decision.resumable
-        page.blocks.append(
-            Paragraph(sections.marked(backer.reasoning), "Why." if answered else "The argument.")
-        )
-    if decision.signoff:
-        page.add("The person's ruling", Paragraph(decision.signoff.reason), only="text")
-    page.add("Conditions", bullets(decision.conditions))
-    page.add("Questions to answer", bullets(decision.questions))
-    page.add("Score and lock", Steps(decision.states), *_score(decision), only="page")
-    page.add("Where each analyst stands", *_Sections(decision).positions(), only="page")
-    objections = Bullets([sections.objection(each) for each in decision.objections], layout="beside")
-    page.add("Objections and their fate", objections)
-    page.add("Dissent" if decision.choice else "Positions", sections.dissent(), only="text")
-    page.add("What would change the decision", bullets(_reversals(decision)))
-    premises = Bullets([sections.premise(each) for each in decision.premises], layout="beside")
-    page.add("The case", premises, sections.footnote())
-    page.add("Not read", Bullets([Item(each.reason, f"{each.name}:") for each in decision.unread]))
-    page.add("Score", *_score(decision), only="text")
-    page.add("How it was reached", Steps(decision.states), _tree(decision), _overrides(decision), only="text")
-    page.add("Every contribution", _trail(decision), _overrides(decision), only="page")
-    if decision.outcome == "override" and not decision.signoff:
-        page.add(
-            "To rule on it", Code(f'accord sign {decision.run_id} --approve --note "..."   # or --reject')
-        )
+    page = front_page(decision)
+    page.add("To go on", _commands(decision))
+    add_appendix(page, decision)
     return page
 
 
-def _soundest_backer(decision: Decision) -> Position | None:
-    """The memo should not open with an argument from a false quotation or a contradicted premise."""
-    fallen = {each.claim for each in decision.premises if each.struck or each.support == "contradicted"}
-    backers = (each for each in decision.positions if each.choice == decision.choice)
-    return min(backers, key=lambda each: sum(p.claim in fallen for p in each.premises), default=None)
+def front_page(decision: Decision) -> Memo:
+    return _Page(decision).compose()
 
 
-def _headline(decision: Decision) -> str:
-    if decision.resumable or decision.choice is None:
-        return "No decision yet" if decision.resumable else "No decision: this needs a person"
-    council = f"a council of {models(decision.workers)}"
-    answer = decision.choice.capitalize() if decision.choice in ("yes", "no") else decision.choice
-    if decision.conditions:
-        answer += f", on {count(len(decision.conditions), 'condition')}"
-    if decision.state == "FAILED":
-        return f"No decision: the case for “{decision.choice}” failed its gates ({council})"
-    if ruling := decision.signoff:
-        verdict = "Approved" if ruling.approved else "Rejected"
-        return f"{verdict} by {ruling.by}: the council's answer “{answer}” ({council})"
-    opening = {
-        "standard": "",
-        "override": "For a person to confirm: ",
-        "advisory": "Not enough to act on. Leaning: ",
-        None: "Provisional: ",
-    }
-    return f"{opening[decision.outcome]}{answer} ({council})"
+class _Page:
+    """Where no seat wrote the memo, as with a small model or --quick, the analysts' own words stand in."""
 
-
-def _standing(decision: Decision) -> str:
-    parts = ["An override lock, on which a person has ruled." if decision.signoff else decision.reason]
-    if decision.outcome:
-        parts.append(f"Score {_floor(decision.score or 0)}.")
-    if decision.chance is not None:
-        parts.append(
-            f"On questions like those behind the profile {decision.profile}, "
-            f"such a vote has about a {min(decision.chance, 0.99):.0%} chance of being right."
-        )
-    return " ".join(parts)
-
-
-def _badge(decision: Decision) -> tuple[str, Tone] | None:
-    if decision.status == "blocked" or decision.resumable or decision.choice is None:
-        return None
-    return f"{decision.outcome} lock" if decision.outcome else "Provisional", _TONES[decision.outcome]
-
-
-def _gauges(decision: Decision) -> list[Gauge]:
-    if (terms := decision.terms) is None or decision.score is None:
-        return []
-    backers = sum(each.choice == decision.choice for each in decision.positions)
-    figures = [
-        ("Score", decision.score, f"A standard lock needs {STANDARD}"),
-        ("Agreement", terms.agreement, f"{backers} of {count(len(decision.positions), 'analyst')}"),
-        ("Objections", terms.objections, _tally(each.ruling for each in decision.objections)),
-        ("Premises", terms.premises, _tally(each.support for each in standing(decision.premises))),
-    ]
-    return [Gauge(name, n, _floor(n) if name == "Score" else f"{n:.2f}", note) for name, n, note in figures]
-
-
-def _tally(rulings: Iterable[str | None]) -> str:
-    return ", ".join(f"{n} {word or 'not ruled on'}" for word, n in Counter(rulings).most_common()) or "None"
-
-
-class _Sections:
     def __init__(self, decision: Decision) -> None:
         self._decision = decision
+        # The writer recommended a case that has since failed, or that the run stopped short of settling.
+        self._settled = decision.state != "FAILED" and not decision.resumable
+        self._summary = (decision.summary if self._settled else None) or Summary()
+        self._words = HEADINGS | self._summary.headings
         self._marks = 0
 
-    def marked(self, text: str) -> str:
-        figures = self._decision.unchecked_figures
-        marked = FIGURE.sub(lambda found: found[0] + MARK * (found[0] in figures), text)
-        self._marks += marked != text
-        return marked
-
-    def footnote(self) -> Paragraph | None:
-        words = f"{MARK} Unchecked: a seat derived this figure, and the material does not state it."
-        return Paragraph(words) if self._marks else None
-
-    def objection(self, objection: Objection) -> Item:
-        ruling = [Item(self.marked(objection.reason), "Ruling:")] if objection.reason else []
-        test = [Item(objection.wrong_if, "Wrong if:")] if objection.ruling != "refuted" else []
-        lead = f"{objection.id}, {objection.ruling or 'not ruled on'}."
-        return Item(self.marked(objection.claim), lead, [*ruling, *test], _TONES[objection.ruling])
-
-    def premise(self, premise: Premise) -> Item:
-        if premise.struck:
-            return Item(premise.claim, "Struck.", [Item(f"“{premise.quote}” is not in the material.")], "bad")
-        quote = [Item(f"“{premise.quote}” ({premise.citation})")] if premise.citation else []
-        doubt = (
-            [Item(self.marked(premise.reason), "Ruling:")]
-            if premise.support not in (None, "supported")
-            else []
+    def compose(self) -> Memo:
+        decision, summary, words = self._decision, self._summary, self._words
+        page = Memo(self._headline(), decision.question, self._standing(), badge=self._badge())
+        if decision.signoff:
+            page.add("The person's ruling", Paragraph(decision.signoff.reason), only="text")
+        page.add(words["changes"], *self._changes())
+        page.add(words["why"] if self._settled else "The argument", self._reasons())
+        page.add(words["compared"], self._comparison(), self._sources())
+        if table := summary.scenarios:
+            rows = [list(map(self._marked, row)) for row in table.rows]
+            page.add(self._marked(table.title), Table(list(map(self._marked, table.header)), rows))
+        page.add(words["terms"], bullets(decision.conditions))
+        page.add("Questions to answer", bullets(decision.questions))
+        page.add(
+            words["costs"], self._list([_restated(o) for o in decision.objections if o.ruling == "accepted"])
         )
-        lead = f"{premise.id}, {premise.support or 'not ruled on'}."
-        return Item(self.marked(premise.claim), lead, quote + doubt, _TONES[premise.support])
-
-    def positions(self) -> tuple[Bullets, Paragraph | None]:
-        cards = [
-            Item(
-                self.marked(each.reasoning),
-                _stance(each),
-                [Item(each.would_change_if, "Would change if:"), Item(each.model, "Model:")],
-                "good" if each.choice == self._decision.choice else "warn",
+        page.add(words["risks"], self._list(self._risks()))
+        page.add(words["reversals"], self._list(self._reversals()))
+        page.add(words["basis"], self._list(summary.assumptions or self._assumptions()))
+        page.add(words["other_view"] if decision.choice else "Positions", self._dissent())
+        page.add(words["next"], Paragraph(summary.next_step) if summary.next_step else None)
+        page.add("Files", self._files())
+        page.add("Not read", Bullets([Item(each.reason, f"{each.name}:") for each in decision.unread]))
+        if self._marks:
+            page.add(
+                "Unchecked", Paragraph(f"{MARK} This number is not in the material, and was not computed.")
             )
-            for each in self._decision.positions
-        ]
-        return Bullets(cards, layout="cards"), self.footnote()
+        return page
 
-    def dissent(self) -> Bullets | Paragraph | None:
+    def _marked(self, text: str) -> str:
+        shown = marked(text, self._decision.unchecked_figures)
+        self._marks += shown != text
+        return shown
+
+    def _list(self, texts: list[str]) -> Bullets:
+        return bullets(list(map(self._marked, texts)))
+
+    def _name(self, option: str) -> str:
+        return self._words[option] if option in ("yes", "no") else option
+
+    def _headline(self) -> str:
         decision = self._decision
-        others = [each for each in decision.positions if each.choice != decision.choice or each.moved_by]
-        if others or not decision.positions:
-            return Bullets([Item(self.marked(each.reasoning), _stance(each)) for each in others])
-        return Paragraph(f"None among {count(len(decision.positions), 'analyst')}.")
+        if decision.resumable:
+            return "No decision yet"
+        if decision.choice is None:
+            return (
+                self._words["none_of_these"] if decision.none_of_these else "No decision: this needs a person"
+            )
+        if decision.state == "FAILED":
+            return f"No decision: the case for “{decision.choice}” failed its gates"
+        answer = self._name(decision.choice)
+        if decision.conditions and not self._summary.headings:
+            answer += f", on {count(len(decision.conditions), 'condition')}"
+        if ruling := decision.signoff:
+            return f"{'Approved' if ruling.approved else 'Rejected'} by {ruling.by}: the council's answer “{answer}”"
+        opening = {
+            "override": self._words["to_confirm"],
+            "advisory": self._words["leaning"],
+            None: "Provisional",
+        }
+        return answer if decision.outcome == "standard" else f"{opening[decision.outcome]}: {answer}"
 
-
-def _stance(position: Position) -> str:
-    who = f"The {position.lens} analyst"
-    if position.moved_by:
-        return f"{who} moved from “{position.first_choice}” to “{position.choice}” on {position.moved_by}."
-    return (
-        f"{who} could not decide."
-        if position.choice == CANNOT_DECIDE
-        else f"{who} chose “{position.choice}”."
-    )
-
-
-def _reversals(decision: Decision) -> list[str]:
-    backers = [each for each in decision.positions if each.choice == decision.choice]
-    unknown = unique(fact for each in decision.positions for fact in each.missing_facts) if backers else []
-    return [
-        *unique(each.would_change_if for each in backers),
-        *(f"Still unknown: {fact}" for fact in unknown),
-    ]
-
-
-def _score(decision: Decision) -> list[Paragraph | Table]:
-    if (terms := decision.terms) is None or decision.score is None:
-        return []
-    raw = f"agreement {terms.agreement:.2f} × (objections {terms.objections:.2f} + premises {terms.premises:.2f}) / 2"  # noqa: RUF001
-    cap = f", capped at 0.64 because {' and '.join(terms.capped_by)}" if terms.capped_by else ""
-    blocks: list[Paragraph | Table] = [
-        Paragraph(
-            f"= {raw}{cap}. It measures how the case held up, and is not a probability.",
-            _floor(decision.score),
+    def _standing(self) -> str:
+        decision = self._decision
+        holds = decision.signoff or (decision.outcome, decision.status) == ("standard", "done")
+        return " ".join(
+            filter(None, ["" if holds else decision.reason, self._marked(self._summary.recommendation)])
         )
-    ]
-    if any(not gate.holds for gate in decision.gates):
+
+    def _badge(self) -> tuple[str, Tone] | None:
+        decision = self._decision
+        if decision.status == "blocked" or decision.resumable or decision.choice is None:
+            return None
+        return f"{decision.outcome} lock" if decision.outcome else "Provisional", _BADGES[decision.outcome]
+
+    def _changes(self) -> list[Paragraph]:
+        decision, said = self._decision, self._marked(self._summary.what_changed)
+        if not decision.parent or not self._settled:
+            return []
+        before, now = (
+            self._name(each) if each else "no decision" for each in (decision.earlier_choice, decision.choice)
+        )
+        if before != now:
+            return [Paragraph(said, f"{before} → {now}.")]
+        return [Paragraph(said or "The answer is the same.")]
+
+    def _reasons(self) -> Bullets | Paragraph | None:
+        if reasons := self._summary.reasons:
+            led = ((self._marked(each.detail), self._marked(each.point)) for each in reasons)
+            return Bullets([Item(text, lead + "." * lead[-1:].isalnum()) for text, lead in led])
+        backers = sorted(self._backers(), key=lambda each: not each.is_sound(self._decision.premises))
+        if backers and backers[0].corrected:
+            return self._list(
+                [p.claim for p in standing(self._decision.premises) if p.support != "contradicted"]
+            )
+        return Paragraph(self._marked(backers[0].reasoning)) if backers else None
+
+    def _comparison(self) -> Comparison:
+        criteria, options = self._decision.comparison, self._decision.options
+        names = [Cell(self._criterion(each)) for each in criteria]
+        rows = [[self._cell(criterion, option) for option in options] for criterion in criteria]
+        titles = [self._title(option) for option in options]
+        if len(options) > MOST_COLUMNS and criteria:
+            columns = zip(titles, zip(*rows, strict=True), strict=True)
+            return Comparison(
+                ["", *(each.text for each in names)], [[Cell(title), *row] for title, row in columns]
+            )
+        return Comparison(["", *titles], [[name, *row] for name, row in zip(names, rows, strict=True)])
+
+    def _criterion(self, criterion: Criterion) -> str:
+        name, mandatory = self._marked(criterion.name), self._words["must"]
+        return (
+            f"{name} ({mandatory})"
+            if criterion.mandatory and mandatory.casefold() not in name.casefold()
+            else name
+        )
+
+    def _title(self, option: str) -> str:
+        name, title = self._name(option), self._summary.option_titles.get(option, "")
+        if title and option in ("yes", "no"):
+            name = title if title.casefold().startswith(name.casefold()) else f"{name}: {title}"
+        elif title and len(option) > LONGEST_HEADING:
+            name = title
+        return f"✗ {name}" if any(each.fails(option) for each in self._decision.comparison) else name
+
+    def _cell(self, criterion: Criterion, option: str) -> Cell:
+        if not (entry := next((each for each in criterion.cells if each.option == option), None)):
+            return Cell("")
+        text, fails = self._marked(entry.text), self._words["fails"]
+        if criterion.fails(option):
+            text = f"✗ {text}" if text.casefold().startswith(fails.casefold()) else f"✗ {fails}: {text}"
+        tone = "warn" if entry.meets == "no" and not criterion.mandatory else _TONES[entry.meets]
+        return Cell(text, tone, _source(entry))
+
+    def _sources(self) -> Paragraph | None:
+        """The files behind the table. Each cell's own place is on the web page, and in the appendix."""
+        decision = self._decision
+        cells = [cell for row in decision.comparison for cell in row.cells]
+        inputs = [each for figure in decision.figures for each in figure.inputs] * any(
+            each.figures for each in cells
+        )
+        citations = [*(each.citation for each in cells), *(each.citation for each in inputs)]
+        files = list(dict.fromkeys(each.split(", ")[0].rpartition("/")[2] for each in citations if each))
+        return Paragraph(f"{self._words['sources']}: {some(files)}.") if files else None
+
+    def _risks(self) -> list[str]:
+        decision = self._decision
+        fallen = (each for each in decision.premises if each.support == "contradicted" and each.needed)
         return [
-            *blocks,
-            Table(["Gate", "Result"], [[gate.name, gate.why or "holds"] for gate in decision.gates]),
+            *(_restated(o) for o in decision.objections if o.ruling == "upheld"),
+            *(p.reason for p in fallen),
         ]
-    return [*blocks, Paragraph(f"All {len(decision.gates)} gates hold.")] if decision.gates else blocks
+
+    def _reversals(self) -> list[str]:
+        """The writer's, and code's own break-evens unless the writer has used them."""
+        decision, summary = self._decision, self._summary
+        said = (
+            summary.would_change_if
+            or list(dict.fromkeys(each.would_change_if for each in self._backers()))[:2]
+        )
+        named = [
+            each for each in decision.figures if each.name == summary.deciding_figure or not decision.summary
+        ]
+        points = Values(point.at for figure in decision.figures for point in figure.break_evens)
+        if any(points.hold(number) for text in said for number in numbers_in(text)):
+            return said
+        computed = [
+            f"{each.input.replace('_', ' ')}: {spelled(each.now, each.unit)} → {spelled(each.at, each.unit)} "
+            f"({figure.title} = {spelled(figure.break_even_at or 0, figure.unit)})"
+            for figure in named
+            for each in figure.break_evens
+        ]
+        return [*said, *computed[:MOST_BREAK_EVENS]]
+
+    def _assumptions(self) -> list[str]:
+        unverified = [
+            each.claim for each in standing(self._decision.premises) if each.support == "unverified"
+        ]
+        return [*unverified, *dict.fromkeys(fact for each in self._backers() for fact in each.missing_facts)][
+            :4
+        ]
+
+    def _dissent(self) -> Bullets | Paragraph | None:
+        backers = self._backers()
+        others = [each for each in self._decision.positions if each not in backers]
+        if others and self._summary.dissent:
+            return Paragraph(self._marked(self._summary.dissent))
+        return Bullets([Item(self._marked(each.reasoning), stance(each)) for each in others])
+
+    def _files(self) -> Bullets | None:
+        if not (reading := self._decision.reading):
+            return None
+        fates = {"Read": reading.read, "Only searched": reading.searched, "Left unread": reading.unread}
+        return Bullets(
+            [Item(some(names), f"{fate} ({len(names)}):") for fate, names in fates.items() if names]
+        )
+
+    def _backers(self) -> list[Position]:
+        return [each for each in self._decision.positions if each.choice == self._decision.leader]
 
 
-def _floor(score: float) -> str:
-    return f"{math.floor(score * 100 + 1e-9) / 100:.2f}"
+def _restated(objection: Objection) -> str:
+    return objection.restated or objection.claim
 
 
-def _tree(decision: Decision) -> Bullets | None:
-    if not decision.posts:
+def _source(entry: Entry) -> str:
+    return "; ".join(
+        filter(None, ["computed" * bool(entry.figures), (entry.citation or "").rpartition("/")[2]])
+    )
+
+
+def _commands(decision: Decision) -> Code | None:
+    if not decision.next_command or decision.signoff:
         return None
-    root, *posts = decision.posts
-    return Bullets([Item(root.title, root.agent, [_branch(post) for post in posts])], tree=True)
-
-
-def _branch(post: Post) -> Item:
-    by = f", {shortened(post.worker, 40)}" if post.worker else ""
-    return Item(f"{post.title} ({post.lock_state}{by})", post.agent)
-
-
-def _trail(decision: Decision) -> Bullets:
-    return Bullets(
-        [Item(post.body, f"{post.agent} · {post.title}") for post in decision.posts], layout="folded"
+    sign = (
+        f'accord sign {decision.run_id} --approve --note "..."   # or --reject\n' if decision.outcome else ""
     )
-
-
-def _overrides(decision: Decision) -> Paragraph | None:
-    return (
-        Paragraph(f"Screening was overridden for: {', '.join(decision.allowed)}.")
-        if decision.allowed
-        else None
-    )
+    return Code(f"{sign}{decision.next_command}   # with answers or new facts")

@@ -1,86 +1,130 @@
 """The ask for each seat of a council."""
 
-from accord.decide import replies
-from accord.decide.briefs import ANGLES, Briefs
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from accord.decide import briefs, replies
+from accord.decide.briefs import ANGLES
+from accord.decide.data_room import DataRoom
 from accord.decide.framing import distinct
 from accord.decide.prompts import lens
-from accord.decide.replies import Analysis, Challenge, Framing, Quotable, Reconsidered, Validation
-from accord.decide.results import FRAMER, DecideRequest, Decision
+from accord.decide.replies import Analysis, Challenge, Framing, Quotable, Reconsidered, Shape, Validation
+from accord.decide.results import FRAMER, DecideRequest, Decision, Position
+from accord.decide.verdict.evidence import Material
 from accord.decide.verdict.score import standing
 from accord.decide.verdict.stopping import next_voter
+from accord.domain.replies import R
+from accord.domain.workers import WorkerInfo
 from accord.engine.asks import Ask
 
 MAX_ANALYSTS = len(ANGLES)
+MOST_QUOTABLE = 80
 
 
 class Seating:
-    def __init__(self, request: DecideRequest, workers: list[str], quotable: Quotable) -> None:
-        self._request, self._workers, self._quotable = request, workers, quotable
-        self._briefs, self._panel = Briefs(request), request.panel
+    def __init__(self, request: DecideRequest, workers: Sequence[WorkerInfo]) -> None:
+        self._request, self._workers, self._panel = request, workers, request.panel
+        self._names = [worker.name for worker in workers]
+        self.data_room = DataRoom(request, workers)
         best = request.profile.workers[0] if request.profile else None
-        self._judge = workers.index(best) if best in workers else 0
+        self._judge = self.place_of(best)
         # Without a track record, the contrarian goes to a worker that is not also its judge.
         self._critic = self._judge if best else min(2, len(workers) - 1)
 
+    def place_of(self, worker: str | None) -> int:
+        return self._names.index(worker) if worker in self._names else 0
+
     def framer(self) -> Ask[Framing]:
-        return Ask(
+        return self._ask(
+            replies.framing_reply(),
             stage="frame",
             seat=FRAMER,
             prefer=self._judge,
             lens=lens("framer"),
-            brief=self._briefs.question(),
-            reply=replies.framing_reply(),
+            brief="List the options.",
             check=_needs_alternatives,
         )
 
     def analyst(self, index: int, options: list[str]) -> Ask[Analysis]:
-        return Ask(
+        prefer = next_voter(index, self._names, self._request.profile)
+        shape = self._shape(prefer)
+        return self._ask(
+            replies.analysis_reply(tuple(options), shape),
             stage="blind",
             seat=self._panel.analyst,
             part=angle_of(index),
-            prefer=next_voter(index, self._workers, self._request.profile),
-            lens=self._briefs.analyst_lens(angle_of(index)),
-            brief=self._briefs.blind(options, index),
-            reply=replies.analysis_reply(tuple(options), self._quotable),
+            prefer=prefer,
+            lens=self._lens("analyst", shape, briefs.angle(angle_of(index))),
+            brief=briefs.blind(options, index),
         )
 
     def analyst_again(self, index: int, decision: Decision) -> Ask[Reconsidered]:
         own = decision.positions[index]
         ids = [*(each.id for each in decision.objections), *(each.id for each in standing(decision.premises))]
-        return Ask(
+        shape = self._shape(self.place_of(own.worker))
+        return self._ask(
+            replies.reconsidered_reply(tuple(decision.options), shape, ids),
             stage="cross",
             seat=self._panel.analyst,
             part=own.lens,
-            prefer=self._workers.index(own.worker) if own.worker in self._workers else 0,
-            lens=self._briefs.analyst_lens(own.lens, again=True),
-            brief=self._briefs.second_thoughts(decision, own),
-            reply=replies.reconsidered_reply(tuple(decision.options), self._quotable, ids),
+            prefer=self.place_of(own.worker),
+            lens=self._lens("analyst", shape, lens("analyst-again"), briefs.angle(own.lens)),
+            brief=briefs.second_thoughts(decision, own),
         )
 
     def contrarian(self, options: list[str], case: Decision | None = None) -> Ask[Challenge]:
-        return Ask(
+        shape = self._shape(self._critic)
+        return self._ask(
+            replies.challenge_reply(tuple(options), shape),
             stage="cross" if case else "blind",
             seat=self._panel.contrarian,
             prefer=self._critic,
-            lens=self._briefs.lens("contrarian", again=bool(case)),
-            brief=self._briefs.case(case) if case else self._briefs.blind(options),
-            reply=replies.challenge_reply(tuple(options)),
+            lens=self._lens("contrarian", shape, lens("contrarian-again") if case else ""),
+            brief=briefs.case(case) if case else briefs.blind(options),
         )
 
-    def validator(self, decision: Decision, answers: list[str]) -> Ask[Validation]:
-        """`answers` are the analysts' words in a cross-examination, after which the ruling is final."""
-        final = bool(answers)
+    def validator(
+        self, decision: Decision, positions: Sequence[Position], *, final: bool = False, writes: bool = True
+    ) -> Ask[Validation]:
+        """It writes the memo too, unless it is a small model, or is sure to speak again."""
+        shape, earlier = self._shape(self._judge), self._request.earlier
+        writes = writes and not shape.simple
+        draft = replies.draft_reply(tuple(decision.options), replying=bool(earlier)) if writes else None
         objections = tuple(each.id for each in decision.objections)
         premises = tuple(each.id for each in standing(decision.premises))
-        return Ask(
+        more = (lens("validator-again") * final, briefs.writing(replying=bool(earlier)) * writes)
+        return self._ask(
+            replies.validation_reply(objections, premises, shape, final=final, memo=draft),
             stage="validate",
             round=2 if final else 1,
             seat=self._panel.validator,
             prefer=self._judge,
-            lens=self._briefs.lens("validator", again=final),
-            brief=self._briefs.final_case(decision, answers) if final else self._briefs.case(decision),
-            reply=replies.validation_reply(objections, premises, final),
+            lens=self._lens("validator", shape, *more),
+            brief=briefs.whole_case(decision, positions, earlier) if writes else briefs.case(decision),
         )
+
+    def _ask(self, reply: type[R], **fields: Any) -> Ask[R]:
+        if self.data_room.has_tools:
+            fields |= {"access": "read", "open": self.data_room.open}
+        return Ask(reply=reply, shared=self.data_room.shared, **fields)
+
+    def _lens(self, role: str, shape: Shape, *more: str) -> str:
+        replied = lens("replied") if self._request.earlier else ""
+        return briefs.instructions(role, shape, self._panel.focus, replied, *more)
+
+    def _shape(self, prefer: int) -> Shape:
+        worker = self._workers[prefer % len(self._workers)]
+        quotable: Quotable = (
+            (self._sentences if worker.small else ()) if self._request.context.documents else None
+        )
+        return Shape(quotable, worker.small, self.data_room.has_tools and worker.access != "text")
+
+    @cached_property
+    def _sentences(self) -> tuple[str, ...]:
+        """A small model cannot copy a sentence faithfully, but it can pick one."""
+        sentences = [] if self.data_room.is_large else Material(self._request.context.documents).sentences()
+        return tuple(sentences) if len(sentences) <= MOST_QUOTABLE else ()
 
 
 def angle_of(index: int) -> str:

@@ -8,12 +8,13 @@ from accord.decide.routing import route
 from accord.decide.seating import Seating
 from accord.domain.options import listed
 from accord.domain.results import PlannedCall
+from accord.domain.workers import WorkerInfo
 from accord.engine.forecast import planned
 from accord.engine.intake import allowed_kinds, read_screened, screen_input
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 
-CASE_CHARS = 2000  # the usual size of the premises and objections that the validator is shown
+CASE_CHARS = 6000  # the usual size of the premises, objections and figures that the validator is shown
 
 
 async def prepare(session: Session, given: DecideOptions) -> DecideRequest:
@@ -38,14 +39,23 @@ async def prepare(session: Session, given: DecideOptions) -> DecideRequest:
     )
 
 
-def _forecast(request: DecideRequest, workers: list[str]) -> list[PlannedCall]:
-    seating, options = Seating(request, workers, None), request.options or ["one", "another"]
-    calls = [] if request.options else [planned(seating.framer())]
-    calls += [planned(seating.analyst(index, options)) for index in range(2)]
+def _forecast(request: DecideRequest, names: list[str]) -> list[PlannedCall]:
+    seating, options = Seating(request, stand_ins(names)), request.options or ["one", "another"]
+    room = seating.data_room
+    calls = [planned(ask) for ask in room.readers()] if room.needs_pass else []
+    excerpts = room.excerpt_room * room.needs_pass
+    calls += [] if request.options else [planned(seating.framer(), excerpts)]
+    calls += [planned(seating.analyst(index, options), excerpts) for index in range(2)]
     if not request.quick:
+        if not (request.earlier and request.earlier.objections):
+            calls.append(planned(seating.contrarian(options), excerpts))
         validator = seating.validator(Decision(kind="decide", options=options), [])
-        calls += [planned(seating.contrarian(options)), planned(validator, CASE_CHARS)]
+        calls.append(planned(validator, excerpts + CASE_CHARS))
     return calls
+
+
+def stand_ins(names: list[str]) -> list[WorkerInfo]:
+    return [WorkerInfo(name=n, kind="", model=n, access="text", billing="unknown", endpoint=n) for n in names]
 
 
 KIND = Kind(
@@ -53,10 +63,10 @@ KIND = Kind(
     request=DecideRequest,
     result=Decision,
     protocol=protocol,
-    rules=1,
+    rules=2,
     verdict=(
         *("options", "choice", "conditions", "score", "outcome", "chance", "state", "states", "gates.holds"),
-        *("positions.choice", "premises.support", "objections.ruling"),
+        *("positions.choice", "premises.support", "objections.ruling", "figures.value", "none_of_these"),
     ),
     title=lambda request: request.question,
     forecast=_forecast,

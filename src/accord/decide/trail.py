@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from accord.decide.replies import Analysis, Validation
-from accord.decide.results import Decision, LockState, Objection, Post
+from accord.decide.results import SUMMARIZER, Decision, LockState, Objection, Post
 from accord.decide.verdict.locks import move
 from accord.engine.asks import Answer
 from accord.engine.run import Run
@@ -43,7 +43,7 @@ class Room:
             consumes=list(consumes),
             worker=source.worker.name if source else None,
         )
-        held_in = source.key if source else "finished" if decision.posts else "started"
+        held_in = source.key if source else "finished" if agent == SUMMARIZER else "started"
         decision.artifacts |= dict.fromkeys(produces, held_in)
         decision.posts.append(post)
         self._run.note("post", post.id, post.to_json())
@@ -65,7 +65,8 @@ def objections_text(objections: Sequence[Objection]) -> str:
 
 def rulings_text(decision: Decision, reply: Validation) -> str:
     objections = [
-        f"{o.id} {o.ruling}: {o.reason}" + (f" Condition: {o.condition}" if o.condition else "")
+        f"{o.id} {o.ruling} ({o.severity}): {o.reason}"
+        + (f" Condition: {o.condition}" if o.condition else "")
         for o in decision.objections
     ]
     premises = [f"{id} {ruled.support}: {ruled.reason}" for id, ruled in reply.premises.items()]

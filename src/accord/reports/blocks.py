@@ -45,6 +45,29 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Cell:
+    text: str
+    tone: Tone = ""
+    source: str = ""  # set in small type under the text, on the page
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A table whose first column names each row, and whose cells carry a verdict and a source."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    def as_table(self) -> Table:
+        return Table(self.header, [[cell.text for cell in row] for row in self.rows])
+
+
+@dataclass(frozen=True)
+class Appendix:
+    """All that follows is for whoever wants to check the answer. The memo's gauges are drawn here."""
+
+
+@dataclass(frozen=True)
 class Code:
     text: str
     language: str = ""  # "diff" is coloured
@@ -62,12 +85,12 @@ class Chart:
     plot: Plot
 
 
-Block = Heading | Paragraph | Bullets | Table | Code | Steps | Chart
+Block = Heading | Paragraph | Bullets | Table | Comparison | Code | Steps | Chart | Appendix
 
 
 @dataclass(frozen=True)
 class Gauge:
-    """A figure from 0 to 1, drawn at the top of the page."""
+    """A figure from 0 to 1, drawn at the top of the page or of its appendix."""
 
     name: str
     value: float
@@ -96,6 +119,7 @@ class Memo:
         for block in self.blocks:
             if isinstance(block, Heading):
                 shown = block.only in (None, form)
+            shown |= isinstance(block, Appendix)
             if shown:
                 yield block
 
@@ -106,6 +130,12 @@ def bullets(texts: Sequence[str]) -> Bullets:
 
 def _is_empty(block: Block) -> bool:
     match block:
-        case Bullets(items=parts) | Table(rows=parts) | Steps(names=parts) | Code(text=parts):
+        case (
+            Bullets(items=parts)
+            | Table(rows=parts)
+            | Comparison(rows=parts)
+            | Steps(names=parts)
+            | Code(text=parts)
+        ):
             return not parts
     return False

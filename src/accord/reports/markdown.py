@@ -3,7 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from accord.reports.blocks import Block, Bullets, Chart, Code, Heading, Item, Memo, Paragraph, Steps, Table
+from accord.reports.blocks import (
+    Appendix,
+    Block,
+    Bullets,
+    Chart,
+    Code,
+    Comparison,
+    Heading,
+    Item,
+    Memo,
+    Paragraph,
+    Steps,
+    Table,
+)
 from accord.reports.plot import to_text
 from accord.reports.text import one_line, plain
 
@@ -33,6 +46,10 @@ def _block(block: Block) -> str:
             return "\n".join(_items(items, ""))
         case Table(header, rows):
             return "\n".join([_row(header), "|" + "---|" * len(header), *map(_row, rows)])
+        case Comparison():
+            return _block(block.as_table())
+        case Appendix():
+            return "---\n\n# Appendix"
         case Code(text, language):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return f"{fence}{language}\n{plain(text).rstrip()}\n{fence}"

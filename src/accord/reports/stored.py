@@ -16,6 +16,7 @@ _PARTS = {
     for part in (
         *(Memo, blocks.Heading, blocks.Paragraph, blocks.Item, blocks.Bullets),
         *(blocks.Table, blocks.Code, blocks.Steps, blocks.Gauge),
+        *(blocks.Cell, blocks.Comparison, blocks.Appendix),
     )
 }
 

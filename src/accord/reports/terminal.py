@@ -5,17 +5,32 @@ from typing import TextIO
 
 from rich import box
 from rich.console import Console, Group, RenderableType
+from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
 from rich.tree import Tree
 
 from accord.domain.errors import Status
-from accord.reports.blocks import Block, Bullets, Chart, Code, Heading, Item, Memo, Paragraph, Steps, Table
+from accord.reports.blocks import (
+    Appendix,
+    Block,
+    Bullets,
+    Chart,
+    Code,
+    Comparison,
+    Heading,
+    Item,
+    Memo,
+    Paragraph,
+    Steps,
+    Table,
+)
 from accord.reports.plot import to_text
 from accord.reports.text import one_line, plain
 
 WIDEST = 110
 _COLOURS = {"done": "green", "needs_human": "yellow"}
+_TONES = {"": "", "good": "", "warn": "yellow", "bad": "bold red"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -41,7 +56,13 @@ def _block(block: Block) -> RenderableType:
         case Bullets(items, tree):
             return Group(*(_tree(item) for item in items)) if tree else _list(items)
         case Table(header, rows):
-            return _table(header, rows)
+            return _table(header, [[Text(one_line(cell)) for cell in row] for row in rows])
+        case Comparison(header, cells):
+            return _table(
+                header, [[Text(one_line(each.text), _TONES[each.tone]) for each in row] for row in cells]
+            )
+        case Appendix():
+            return Group("", Rule("Appendix", align="left", style="dim"))
         case Code(text, language):
             colours = _DIFF_COLOURS if language == "diff" else {}
             lines = plain(text).rstrip().split("\n")
@@ -73,10 +94,10 @@ def _tree(item: Item) -> Tree:
     return tree
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Grid:
+def _table(header: Sequence[str], rows: Sequence[Sequence[Text]]) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in header:
         grid.add_column(Text(one_line(name)), overflow="fold")
     for row in rows:
-        grid.add_row(*(Text(one_line(cell)) for cell in row))
+        grid.add_row(*row)
     return grid

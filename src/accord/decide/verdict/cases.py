@@ -2,25 +2,32 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 
 from accord.decide.replies import (
     NONE,
     Analysis,
     Attack,
     Claim,
-    FinalValidation,
+    ObjectionRuling,
     QuotedClaim,
     Reconsidered,
     Validation,
 )
-from accord.decide.results import CANNOT_DECIDE, Decision, Objection, Position, Premise
+from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Objection, Position, Premise
+from accord.decide.verdict.arithmetic import Checked, mended
 from accord.decide.verdict.evidence import Material
+from accord.decide.verdict.figures import Slip
 from accord.decide.verdict.score import standing
 from accord.domain.blocking import names_something
 from accord.domain.workers import WorkerInfo
 
+_ALIKE = 0.8  # as "survey" is to "surveyed"
+_NEGATIONS = {"no", "not", "never", "nicht", "pas"}
 
-def position(lens: str, worker: WorkerInfo, reply: Analysis, material: Material) -> Position:
+
+def position(lens: str, worker: WorkerInfo, checked: Checked[Analysis], material: Material) -> Position:
+    reply = checked.reply
     return Position(
         lens=lens,
         worker=worker.name,
@@ -32,15 +39,18 @@ def position(lens: str, worker: WorkerInfo, reply: Analysis, material: Material)
         would_change_if=reply.would_change_if,
         premises=[_premise(claim, material) for claim in reply.premises if claim.claim.strip()],
         missing_facts=unique(reply.missing_facts),
+        figures=checked.own,
+        miscalculated=checked.wrong,
     )
 
 
-def reconsidered(before: Position, worker: WorkerInfo, reply: Reconsidered, material: Material) -> Position:
-    """A choice changes only by naming the evidence. One that stands keeps its premises, to be ruled on again."""
-    if reply.choice == before.choice or reply.moved_by == NONE or not names_something(reply.reasoning):
+def reconsidered(before: Position, after: Position, reply: Reconsidered) -> Position:
+    """The later answer replaces the earlier one whole, unless it changes the choice and names no evidence."""
+    moved = after.choice != before.choice
+    if not names_something(reply.reasoning) or (moved and reply.moved_by == NONE):
         return before
-    after = position(before.lens, worker, reply, material)
-    return after.model_copy(update={"first_choice": before.first_choice, "moved_by": reply.moved_by})
+    moved_by = reply.moved_by if moved else None
+    return after.model_copy(update={"first_choice": before.first_choice, "moved_by": moved_by})
 
 
 def leading_case(positions: Iterable[Position], choice: str, earlier: Sequence[Premise]) -> list[Premise]:
@@ -51,7 +61,8 @@ def leading_case(positions: Iterable[Position], choice: str, earlier: Sequence[P
     known = {_identity(premise): premise for premise in earlier}
     offered = {_identity(p): p for each in positions if each.choice == choice for p in each.premises}
     fresh = [premise.model_copy() for identity, premise in offered.items() if identity not in known]
-    for number, premise in enumerate(standing(fresh), len(standing(earlier)) + 1):
+    last = max((int(premise.id[1:]) for premise in standing(earlier)), default=0)
+    for number, premise in enumerate(standing(fresh), last + 1):
         premise.id = f"P{number}"
     return [premise for identity, premise in known.items() if identity in offered] + fresh
 
@@ -68,18 +79,55 @@ def numbered(attacks: Iterable[Attack], option: str, earlier: Sequence[Objection
 
 def apply_rulings(decision: Decision, reply: Validation) -> None:
     for objection in decision.objections:
-        ruled = reply.objections[objection.id]
-        condition = ruled.condition.strip() if names_something(ruled.condition) else None
-        # Without a condition nothing has been mitigated, so the objection stands.
-        objection.ruling = "upheld" if ruled.ruling == "mitigated" and not condition else ruled.ruling
-        objection.condition = condition if objection.ruling == "mitigated" else None
-        objection.reason = ruled.reason
+        _rule_on(objection, reply.objections[objection.id])
     for premise in decision.premises:
         if found := reply.premises.get(premise.id):
             premise.support, premise.reason = found.support, found.reason
+            premise.needed = found.role == "needed"
+            if found.correction and names_something(found.correction):
+                _correct(decision, premise.claim, found.correction)
     decision.conditions = unique(objection.condition or "" for objection in decision.objections)
-    if isinstance(reply, FinalValidation) and reply.flawed_premise != NONE and names_something(reply.flaw):
+    if reply.flawed_premise != NONE and names_something(reply.flaw):
         decision.flaw = f"{reply.flawed_premise}: {reply.flaw}"
+
+
+def _rule_on(objection: Objection, ruled: ObjectionRuling) -> None:
+    condition = ruled.condition.strip() if names_something(ruled.condition) else None
+    # Without a condition nothing has been mitigated, and what would reverse the choice is no mere price.
+    stands = (
+        not condition
+        if ruled.ruling == "mitigated"
+        else (ruled.ruling, ruled.severity) == ("accepted", "decisive")
+    )
+    objection.ruling = "upheld" if stands else ruled.ruling
+    objection.condition = condition if objection.ruling == "mitigated" else None
+    objection.severity, objection.reason = ruled.severity, ruled.reason
+    objection.restated = ruled.restated if names_something(ruled.restated or "") else None
+
+
+def _correct(decision: Decision, old: str, new: str) -> None:
+    for premise in (*decision.premises, *(p for each in decision.positions for p in each.premises)):
+        if _gist(premise.claim) == _gist(old) != _gist(new):
+            premise.claim, premise.corrected = new.strip(), True
+    for each in decision.positions:
+        each.corrected |= any(premise.corrected for premise in each.premises)
+
+
+def adopt_figures(decision: Decision, figures: Sequence[Figure], material: Material) -> None:
+    """The validator's figures take the place of those that it corrected, wherever those were stated."""
+    now = {each.name: each.value for each in figures}
+    old = [each for each in decision.figures if now.get(each.name) != each.value]
+    decision.figures = [each.model_copy() for each in figures]
+    retracted = {(each.formula, each.value) for each in old}
+    for position in decision.positions:
+        kept = [each for each in position.figures if (each.formula, each.value) not in retracted]
+        position.corrected |= len(kept) < len(position.figures)
+        position.figures = kept
+    if slips := [Slip(each.value, now[each.name]) for each in old if each.name in now]:
+        for claim in [each.claim for each in decision.premises]:
+            _correct(decision, claim, mended(claim, slips, figures, material))
+        for position in decision.positions:
+            position.reasoning = mended(position.reasoning, slips, figures, material)
 
 
 def mostly_undecided(positions: Sequence[Position]) -> bool:
@@ -93,18 +141,41 @@ def open_questions(positions: Sequence[Position]) -> list[str]:
 
 
 def unique(texts: Iterable[str]) -> list[str]:
-    first: dict[str, str] = {}
-    for text in filter(names_something, texts):
-        first.setdefault(_gist(text), text.strip())
-    return list(first.values())
+    """Without blanks and near-duplicates. Of two that are alike, the fuller one takes the first one's place."""
+    kept: list[str] = []
+    for text in map(str.strip, filter(names_something, texts)):
+        at = next((at for at, other in enumerate(kept) if _alike(text, other)), None)
+        if at is None:
+            kept.append(text)
+        elif len(_words(text)) > len(_words(kept[at])):
+            kept[at] = text
+    return kept
+
+
+def _alike(one: str, other: str) -> bool:
+    """One only adds words to the other, or rewords a little. Another number or name makes another statement."""
+    shorter, longer = sorted((one, other), key=lambda text: len(_words(text)))
+    few, many = _words(shorter), _words(longer)
+    particular = {word.casefold() for word in re.findall(r"\w+", shorter)[1:] if not word.islower()}
+    particular |= {word for word in few[:1] if word.isdecimal()}
+    if not particular <= set(many) or _NEGATIONS & (set(few) ^ set(many)):
+        return False
+    lacking = [word for word in few if word not in many and len(word) > 3]
+    reworded = all(
+        any(SequenceMatcher(None, word, each).ratio() >= _ALIKE for each in many) for word in lacking
+    )
+    return reworded and len(few) * 2 > len(many) and sum(word in many for word in few) >= 0.7 * len(few)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
 
 
 def _premise(claim: Claim, material: Material) -> Premise:
-    quote = claim.quote if isinstance(claim, QuotedClaim) else None
-    if not (quote and names_something(quote)):
+    if not (isinstance(claim, QuotedClaim) and claim.quote and names_something(claim.quote)):
         return Premise(claim=claim.claim)
-    citation = material.cite(quote)
-    return Premise(claim=claim.claim, quote=quote, citation=citation, struck=citation is None)
+    citation = material.cite(claim.quote, claim.document or "")
+    return Premise(claim=claim.claim, quote=claim.quote, citation=citation, struck=citation is None)
 
 
 def _identity(premise: Premise) -> tuple[str, bool]:

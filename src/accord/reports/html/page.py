@@ -9,7 +9,7 @@ from accord.domain.errors import Status
 from accord.domain.results import Result
 from accord.domain.signoff import Signoff
 from accord.record.records import Record
-from accord.reports.blocks import Block, Heading, Memo, Paragraph, Tone
+from accord.reports.blocks import Appendix, Block, Heading, Memo, Paragraph, Tone
 from accord.reports.cost import cost_line
 from accord.reports.html.evidence import add_diffs, cost_by_worker
 from accord.reports.html.timeline import timeline_of
@@ -35,11 +35,14 @@ def to_html(result: Result, memo: Memo, record: Record | None = None, rulings: S
     run = None if isinstance(result, Signoff) else record  # a ruling calls no worker
     if run:
         add_diffs(memo, run)
+    blocks = list(memo.blocks_for("page"))
+    end = next((at for at, block in enumerate(blocks) if isinstance(block, Appendix)), len(blocks))
     return _template().render(
         result=result,
         memo=memo,
         badge=memo.badge or _BADGES[result.status],
-        sections=_sections(memo),
+        sections=_sections(blocks[:end]),
+        appendix=_sections(blocks[end + 1 :]) if end < len(blocks) else None,
         rulings=rulings,
         record=record,
         timeline=timeline_of(run.events) if run else None,
@@ -48,10 +51,10 @@ def to_html(result: Result, memo: Memo, record: Record | None = None, rulings: S
     )
 
 
-def _sections(memo: Memo) -> list[tuple[str, list[Block]]]:
+def _sections(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
     """The first has no heading: it is what the memo says straight after the answer."""
     sections: list[tuple[str, list[Block]]] = [("", [])]
-    for block in memo.blocks_for("page"):
+    for block in blocks:
         if isinstance(block, Heading):
             sections.append((block.text, []))
         else:
