@@ -20,7 +20,8 @@ from accord.reports.markdown import to_markdown
 from accord.workers.mock import fill
 from tests.support.council import council, is_analyst, is_second_round
 
-PAPER = "The line costs $1,200,000, and saves $273,407 a year for seven years. Salvage is worth $38,500 today. Our rate is 10%."
+PAPER = """The line costs $1,200,000, and saves $273,407 a year for seven years.
+Salvage is worth $38,500 today. Our rate is 10%."""
 INPUTS = [
     {"name": "price", "value": 1_200_000, "quote": "costs $1,200,000"},
     {"name": "saving", "value": 273_407, "quote": "saves $273,407 a year"},

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accord.decide.replies import analysis_reply, validation_reply
+from accord.decide.replies import Shape, analysis_reply, validation_reply
 from accord.domain.replies import Confidence, Reply, schema_of
 from accord.engine.parsing import parse_reply
 
@@ -74,9 +74,9 @@ def test_any_text_gives_its_answer_or_a_value_error(pieces):
 
 
 def test_schemas_are_closed_and_name_options_and_ids():
-    analysis = schema_of(analysis_reply(("a", "b"), ("One sentence.",)))
-    rulings = schema_of(validation_reply(("O1", "O2"), ("P1",), False))["properties"]["objections"]
-    assert analysis["properties"]["choice"]["enum"] == ["a", "b", "cannot_decide"]
+    analysis = schema_of(analysis_reply(("a", "b"), Shape(("One sentence.",))))
+    rulings = schema_of(validation_reply(("O1", "O2"), ("P1",), Shape()))["properties"]["objections"]
+    assert analysis["properties"]["choice"]["enum"] == ["a", "b", "none_of_these", "cannot_decide"]
     assert (rulings["required"], rulings["additionalProperties"]) == (["O1", "O2"], False)
     assert "$ref" not in json.dumps(analysis)
     assert "One sentence." in json.dumps(analysis)
