@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from accord.domain.errors import Refused
 from accord.inputs.context import MAX_FILE_BYTES, MAX_FILES, read_context
-from accord.inputs.documents import MAX_CHARACTERS
+from accord.inputs.readers.parts import MAX_CHARACTERS
 from accord.inputs.text import decode
 from tests.support.shell import repository, write_files
 

@@ -7,12 +7,11 @@ from accord.domain.context import Document, Passage, Unread
 from accord.domain.errors import Refused
 from accord.inputs.readers.folders import HELD_BACK
 from accord.inputs.readers.formats import read_parts
-from accord.inputs.readers.parts import Attachment, Gap
+from accord.inputs.readers.parts import MAX_CHARACTERS, Attachment, Gap
 from accord.inputs.readers.wording import some
 from accord.inputs.text import Unreadable
 from accord.screening.secrets import is_secret_file, redact
 
-MAX_CHARACTERS = 4_000_000  # about a million tokens
 MAX_NESTING = 8  # mails inside mails
 MAX_ATTACHMENTS = 1000
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from xml.etree.ElementTree import Element
 
 from accord.inputs.readers.equations import equation
-from accord.inputs.readers.marks import APART, LOWERED, RAISED, Span, marked
+from accord.inputs.readers.marks import APART, LOWERED, RAISED, STRUCK, Span, marked
 from accord.inputs.readers.number_formats import show_number
 from accord.inputs.readers.numerals import numeral
 from accord.inputs.readers.package import Package, is_on, number, value_of
@@ -108,7 +108,11 @@ def _spans(element: Element) -> Iterator[Span]:
         text = in_font(element.findtext("t", ""), fonts.get("sym", ""), only_private=True)
         height = number(look.get("baseline", "").rstrip("%"))
         shift = RAISED if height > 0 else LOWERED if height < 0 else ""
-        yield Span(in_font(text, fonts.get("latin", "")), shift, look.get("strike", "noStrike") != "noStrike")
+        yield Span(
+            in_font(text, fonts.get("latin", "")),
+            shift,
+            STRUCK * (look.get("strike", "noStrike") != "noStrike"),
+        )
     else:
         for child in shown_children(element):
             yield from _spans(child)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from accord.inputs.readers.marks import struck_out
+from accord.inputs.readers.marks import STRUCK, with_mark
 from accord.inputs.readers.package import is_on, value_of
 
 
@@ -23,7 +23,7 @@ def equation(element: Element) -> str:
         is_on(each.get("val", "1")) for each in element.findall("rPr/strike") + element.findall("rPr/dstrike")
     )
     return (
-        struck_out(text)
+        with_mark(text, STRUCK)
         if struck
         else text.rstrip(" ")
         if len(element) and element[-1].tag in _OPEN_ENDED

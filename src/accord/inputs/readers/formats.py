@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from accord.domain.context import Passage
-from accord.inputs.readers.parts import Gap, Parts, damage_refused
+from accord.inputs.readers.parts import MAX_CHARACTERS, Gap, Parts, damage_refused
 from accord.inputs.readers.workbooks import COMPOUND, ZIP, read_workbook
 from accord.inputs.text import Unreadable, as_text, decode
 
@@ -67,7 +67,7 @@ def _office_parts(data: bytes) -> Parts:
     from accord.inputs.readers.workbooks.passages import workbook_parts
 
     if data.startswith(COMPOUND) or (kind := (package := Package(data)).kind()) in ("xlsx", "ods"):
-        return workbook_parts(read_workbook(data))
+        return workbook_parts(read_workbook(data, max_characters=MAX_CHARACTERS))
     if kind == "docx":
         from accord.inputs.readers.word.reader import read_docx
 

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 RAISED, LOWERED = "^", "_"
+STRUCK, WHITE = "struck out", "white text"
 APART = " "  # for an equation, which must not run into a digit beside it
 # These mean the same on the line as above it.
 _NO_MARK = {"st", "nd", "rd", "th", "®", "™", "©", "°", "*", "**", "†", "‡"}
@@ -13,18 +14,21 @@ _NO_MARK = {"st", "nd", "rd", "th", "®", "™", "©", "°", "*", "**", "†", "
 class Span(NamedTuple):
     text: str
     shift: str = ""  # RAISED, LOWERED, APART or none
-    struck: bool = False
+    mark: str = ""  # STRUCK, WHITE or none
 
 
 def marked(spans: Iterable[Span]) -> str:
     """Neighbours that look alike share one mark, since programs split runs of text at any point."""
-    runs = groupby((span for span in spans if span.text), lambda span: span.struck)
-    return "".join(struck_out(_shifted(run)) if struck else _shifted(run) for struck, run in runs)
+    spans = list(spans)
+    if not any(span.shift or span.mark for span in spans):
+        return "".join(span.text for span in spans)
+    runs = groupby((span for span in spans if span.text), lambda span: span.mark)
+    return "".join(with_mark(_shifted(run), mark) for mark, run in runs)
 
 
-def struck_out(text: str) -> str:
+def with_mark(text: str, mark: str) -> str:
     """Each line has its own mark, so that none can be taken for live text when it is read alone."""
-    return "\n".join(_around(line, "[struck out: ", "]") for line in text.split("\n"))
+    return "\n".join(_around(line, f"[{mark}: ", "]") for line in text.split("\n")) if mark else text
 
 
 def _shifted(spans: Iterable[Span]) -> str:

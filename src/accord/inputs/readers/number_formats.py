@@ -106,6 +106,8 @@ def _token(written: str) -> str:
     lower = written.lower()
     if lower in (*"0#?.,%/@ymdhs", "general", "e+", "e-", *_ELAPSED):
         return lower
+    if lower in ("am/pm", "a/p"):  # times are given by the 24-hour clock
+        return ""
     if written.startswith("[$"):  # "[$€-407]" names a currency and a locale, and "[$-409]" a locale alone
         return '"' + written[2:-1].partition("-")[0]
     if len(written) > 1 and written[0] in "[_*":  # a colour, a condition or padding
@@ -139,13 +141,18 @@ def _date(serial: float, tokens: tuple[str, ...], from_1904: bool) -> str:
     # Excel counts a 29 February 1900, which never was.
     start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if serial < 60 else 30)
     moment = start + timedelta(seconds=seconds)
-    labels = " ".join(
-        text for text in map(_literal, tokens) if len(text) > 1 and text.lower() not in ("am/pm", "a/p")
-    )
     text = iso_date(moment, "h" in tokens)
     if not {"d", "h"} & {*tokens}:
         text = text[: 7 if "m" in tokens else 4]
-    return f"{labels.strip()} {text}" if any(map(str.isalpha, labels)) else text
+    # Words around the date stay, as in "FY2026" or "2027E".
+    codes = [at for at, token in enumerate(tokens) if token in (*"ymdhs0",)]
+    before, after = ("".join(map(_literal, part)) for part in (tokens[: codes[0]], tokens[codes[-1] + 1 :]))
+    return (before * _has_word(before) + text + after * _has_word(after)).strip()
+
+
+def _has_word(text: str) -> bool:
+    """Not the sign for "year" or "day" that ends a Chinese, Japanese or Korean date."""
+    return any(character.isalpha() and character < "\u3000" for character in text)
 
 
 def _number(size: Decimal, tokens: tuple[str, ...]) -> tuple[str, Decimal | Fraction | None, Decimal]:

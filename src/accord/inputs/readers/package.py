@@ -16,7 +16,7 @@ from xml.parsers import expat
 from accord.inputs.text import Unreadable
 
 MAX_XML_BYTES = 64 * 2**20
-MAX_NODES = 3_000_000  # elements and attributes in one part that is held as a tree
+MAX_NODES = 4_000_000  # elements and attributes in one part that is held as a tree
 _MAIN_PARTS = {"document": "docx", "workbook": "xlsx", "presentation": "pptx"}
 
 
@@ -55,7 +55,7 @@ class Package:
                 f"it has more than the limit of {MAX_NODES:,} elements and attributes in one part"
             )
         builder, parser, names = TreeBuilder(), xml_parser(), LocalNames()
-        parser.StartElementHandler = lambda tag, given: builder.start(names[tag], names.of(given))
+        parser.StartElementHandler = lambda tag, given: builder.start(names[tag], given and names.of(given))
         parser.EndElementHandler = builder.end
         parser.CharacterDataHandler = builder.data
         parser.Parse(data.lstrip(), True)

@@ -8,6 +8,8 @@ from accord.domain.context import Passage
 from accord.domain.errors import Refused
 from accord.inputs.text import Unreadable
 
+MAX_CHARACTERS = 4_000_000  # in all the context; about a million tokens
+
 
 class Gap(NamedTuple):
     """A part of a file that no seat will see."""

@@ -1,5 +1,7 @@
 """Characters of the Symbol and Wingdings fonts, which files store by their position in the font."""
 
+from functools import lru_cache
+
 UNKNOWN = "\ufffd"
 _PRIVATE = 0xF000  # programs store a position either as it is, or with this added
 
@@ -29,6 +31,8 @@ _FONTS = {
     "wingdings3": {ord(stored): shown for stored, shown in zip(" pqtu}", " ▲▼◀▶▶", strict=True)},
     "webdings": {ord(stored): shown for stored, shown in zip(" arcg456", " ✓✗☐■▶▲▼", strict=True)},
 }
+# Where the font's name has been lost, only the two usual bullets are safe to tell.
+_WITHOUT_FONT = dict.fromkeys(range(0xF021, 0xF100), UNKNOWN) | {0xF020: " ", 0xF0A7: "▪", 0xF0B7: "•"}
 
 
 def is_symbol_font(font: str) -> bool:
@@ -38,7 +42,7 @@ def is_symbol_font(font: str) -> bool:
 def in_font(text: str, font: str, *, only_private: bool = False) -> str:
     """The text as this font draws it. A picture with no character of its own becomes UNKNOWN."""
     if (table := _FONTS.get(_family(font))) is None:
-        return text
+        return text if text.isascii() else text.translate(_WITHOUT_FONT)
     return "".join(_drawn(character, table, only_private) for character in text)
 
 
@@ -49,6 +53,7 @@ def _drawn(character: str, table: dict[int, str], only_private: bool) -> str:
     return character if only_private or not 0x20 < code <= 0xFF else table.get(code, UNKNOWN)
 
 
+@lru_cache(maxsize=256)
 def _family(font: str) -> str:
     """A PDF calls the Symbol font "ABCDEF+SymbolMT" or "Symbol,Bold"."""
     name = font.rpartition("+")[2].partition(",")[0].partition("-")[0]

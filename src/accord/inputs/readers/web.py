@@ -9,7 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from accord.domain.context import Passage
-from accord.inputs.readers.marks import APART, LOWERED, RAISED, Span, marked
+from accord.inputs.readers.marks import APART, LOWERED, RAISED, STRUCK, Span, marked
 from accord.inputs.readers.numerals import numeral
 from accord.inputs.readers.package import number
 from accord.inputs.readers.parts import Gap, Parts, row
@@ -123,7 +123,7 @@ class _Flow:
             text = _SPACES.sub(" ", text)
             text = text.lstrip(" ") if not self.spans or self.spans[-1].text[-1] in " \n" else text
         if text:
-            self.spans.append(Span(in_font(text, look.font), look.shift, look.struck))
+            self.spans.append(Span(in_font(text, look.font), look.shift, STRUCK * look.struck))
 
 
 _Table = list[list[tuple[int, _Flow]]]  # rows of cells, each with its column
@@ -208,13 +208,17 @@ class _Page:
         if node.tag == "li":
             flow.label += self._label(node)
         # Boxes that stand side by side are apart on the page, though no space parts them in the markup.
-        apart = " " * (
-            node.tag in ("button", "label") or "inline-" in self._styles.of(node).get("display", "")
-        )
+        style = self._styles.of(node)
+        apart = " " * (node.tag in ("button", "label") or _is_spaced(style))
+        between = " " * any(layout in style.get("display", "") for layout in ("flex", "grid"))
         flow.write(apart, look)
         for child in node.iter(include_text=True):
             if child.is_element_node:
                 yield self.element(child, flow, look)
+                flow.write(
+                    between or " " * (child.tag == "a" and child.next is not None and child.next.tag == "a"),
+                    look,
+                )
             elif child.is_text_node and not look.invisible:
                 flow.write(child.text_content or "", look)
             elif child.is_text_node and (child.text_content or "").strip():
@@ -306,6 +310,12 @@ class _Page:
                 yield part
             elif part.tag in ("thead", "tbody", "tfoot") and self._look(part, look):
                 yield from (line for line in part.iter() if line.tag == "tr" and self._look(line, look))
+
+
+def _is_spaced(style: dict[str, str]) -> bool:
+    sides = (style.get(f"{kind}-{side}", "0") for kind in ("margin", "padding") for side in ("left", "right"))
+    is_box = style.get("display", "").startswith(("inline-", "table-cell"))
+    return is_box or any(side.strip("0.pxtem") and not side.startswith("-") for side in sides)
 
 
 def _shift(style: dict[str, str]) -> str:

@@ -12,6 +12,7 @@ from accord.inputs.text import Unreadable
 
 MAX_MATCHING = 500_000_000  # rules times elements
 _PROPERTIES = {
+    *("margin-left", "margin-right", "padding-left", "padding-right"),
     *(
         "display",
         "visibility",

@@ -1,6 +1,7 @@
 """What a page draws besides text: the lines that strike words out, and whatever may hide them."""
 
 import ctypes
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,6 +14,7 @@ from accord.inputs.readers.pdf.layout import Word
 BAND = 12  # points; shapes are filed by the bands of the page that they cross
 MAX_PER_BAND = 200  # more than this is a picture, not an edit
 MAX_PIXELS = 2000  # along a side of the rendered page
+Box = tuple[float, float, float, float]  # left, bottom, right, top
 Matrix = tuple[float, float, float, float, float, float]
 
 
@@ -20,14 +22,20 @@ class Artwork:
     def __init__(self, page: Any) -> None:
         self.has_images = self.hides_text = False
         self._page = page
-        self._left, self._bottom, self._right, self._top = page.get_bbox()
+        self.turn: int = page.get_rotation()  # positions here are those on the page as it is shown
+        cos, sin = round(math.cos(math.radians(self.turn))), round(math.sin(math.radians(self.turn)))
+        self._upright: Matrix = (cos, -sin, sin, cos, 0, 0)
+        self._left, self._bottom, self._right, self._top = self.upright(page.get_bbox())
         self._rules: dict[int, list[tuple[float, float, float]]] = defaultdict(list)
-        self._covers: dict[int, list[tuple[float, float, float, float]]] = defaultdict(list)
+        self._covers: dict[int, list[Box]] = defaultdict(list)
         self._has_text = False
         self._floats = [ctypes.c_float() for _ in range(4)]
         self._colour = [ctypes.c_uint() for _ in range(4)]
         shapes = (raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page.raw)))
-        self._add(shapes, (1, 0, 0, 1, 0, 0))
+        self._add(shapes, self._upright)
+
+    def upright(self, box: Box) -> Box:
+        return _moved(box, self._upright)
 
     def add_rule(self, left: float, right: float, height: float) -> None:
         if len(band := self._rules[int(height // BAND)]) < MAX_PER_BAND:
@@ -49,7 +57,7 @@ class Artwork:
 
         White text on a dark bar is there. So is the invisible text that OCR lays over the letters of a scan.
         """
-        if word.turn:
+        if word.turn != self.turn:
             return True
         x, y = (word.left + word.right) / 2, word.baseline + word.size / 3
         seen: bool = self._left <= x <= self._right and self._bottom <= y <= self._top
@@ -77,9 +85,7 @@ class Artwork:
     def _add_shape(self, shape: Any, matrix: Matrix, is_image: bool) -> None:
         raw.FPDFPageObj_GetBounds(shape, *self._floats)
         x1, y1, x2, y2 = (each.value for each in self._floats)
-        a, b, c, d, e, f = matrix
-        left, right = sorted((a * x1 + c * y1 + e, a * x2 + c * y2 + e))
-        bottom, top = sorted((b * x1 + d * y1 + f, b * x2 + d * y2 + f))
+        left, bottom, right, top = _moved((x1, y1, x2, y2), matrix)
         if top - bottom < 3 < right - left and not is_image:
             self.add_rule(left, right, (bottom + top) / 2)
         elif min(top - bottom, right - left) > 4:
@@ -112,6 +118,13 @@ class Artwork:
         }
         sample = b"".join(pixels[start + left : start + right + 1] for start in starts)
         return bool(sample) and max(sample) - min(sample) > 8
+
+
+def _moved(box: Box, matrix: Matrix) -> Box:
+    (x1, y1, x2, y2), (a, b, c, d, e, f) = box, matrix
+    left, right = sorted((a * x1 + c * y1 + e, a * x2 + c * y2 + e))
+    bottom, top = sorted((b * x1 + d * y1 + f, b * x2 + d * y2 + f))
+    return left, bottom, right, top
 
 
 def _within(form: Any, outer: Matrix) -> Matrix:

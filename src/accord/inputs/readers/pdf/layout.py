@@ -1,19 +1,22 @@
 """A page's words as lines of text. Columns of prose follow one another, and a table's columns keep their places."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, compress, groupby, pairwise
 from typing import NamedTuple
 
-from accord.inputs.readers.marks import LOWERED, RAISED, Span, marked
+from accord.inputs.readers.marks import LOWERED, RAISED, STRUCK, Span, marked
 
 # Distances are in units of the font's size.
-SPACE = 0.15
+SPACE, WIDE_SPACE = 0.15, 0.25
 CELL_GAP = 0.9
 PARAGRAPH_GAP = 1.9
 MAX_WIDTH = 240  # characters that a page's width is spread over
 PROSE_WORDS, PROSE_LINES = 4, 3  # the least that makes a column of prose
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_CURRENCIES = ("$", "€", "£", "¥")
 
 
 class Word(NamedTuple):
@@ -26,6 +29,7 @@ class Word(NamedTuple):
     size: float
     turn: int = 0
     joined: bool = False  # no space stands before it
+    unnamed: bool = False  # its font does not say which characters it draws
     rule: tuple[float, float] | None = None  # the ends of a line that runs through it
 
 
@@ -142,13 +146,16 @@ def _block_text(rows: list[_Row]) -> str:
     widths = sorted((phrase.right - phrase.left) / len(text) for phrase, text in cells if len(text) > 3)
     span = max(row[-1].right for row in rows) - start
     unit = max(widths[len(widths) // 10] if widths else rows[0][0].size / 2, span / MAX_WIDTH, 0.01)
+    in_place = [
+        len(line) > 1 or bool(cells and line[0][0].left - start > 6 * line[0][0].size) for line in lines
+    ]
+    spread = iter(_squeezed([_spread(line, start, unit) for line in compress(lines, in_place)]))
     texts = []
-    for above, line in zip([None, *lines], lines, strict=False):
+    for above, line, is_spread in zip([None, *lines], lines, in_place, strict=False):
         first = line[0][0]
         if above and above[0][0].baseline - first.baseline > PARAGRAPH_GAP * first.size and len(line) == 1:
             texts.append("")
-        in_place = len(line) > 1 or (cells and first.left - start > 6 * first.size)
-        texts.append(_spread(line, start, unit) if in_place else line[0][1])
+        texts.append(next(spread) if is_spread else line[0][1])
     return "\n".join(texts)
 
 
@@ -158,7 +165,15 @@ def _rejoined(row: _Row) -> _Row:
     for phrase in row[1:]:
         last = joined[-1]
         size = max(last.size, phrase.size)
-        if -0.5 * size < phrase.left - last.right < 0.4 * size:
+        if (
+            len(last.words) == 1
+            and last.words[0].text in _CURRENCIES
+            and phrase.words[0].text.lstrip("(-")[:1].isdigit()
+        ):
+            # Accounts set the sign at the far edge of its figure's column.
+            first = phrase.words[0]._replace(text=last.words[0].text + phrase.words[0].text)
+            joined[-1] = replace(phrase, words=[first, *phrase.words[1:]], left=phrase.left - size / 2)
+        elif -0.5 * size < phrase.left - last.right < 0.4 * size < min(last.size, phrase.size):
             main = max(last, phrase, key=lambda each: each.size)
             joined[-1] = _Phrase(
                 last.words + phrase.words, 0, last.left, phrase.right, main.baseline, main.size
@@ -168,19 +183,36 @@ def _rejoined(row: _Row) -> _Row:
     return joined
 
 
-def _spread(line: list[tuple[_Phrase, str]], start: float, unit: float) -> str:
-    parts, length = list[str](), 0
+def _spread(line: list[tuple[_Phrase, str]], start: float, unit: float) -> list[tuple[int, str]]:
+    """Each cell with the character at which it begins."""
+    cells, free = [], 0
     for phrase, text in line:
-        parts.append(" " * max(round((phrase.left - start) / unit) - length, 2 if parts else 0) + text)
-        length += len(parts[-1])
-    return "".join(parts)
+        column = max(round((phrase.left - start) / unit), free)
+        cells.append((column, text))
+        free = column + len(text) + 2
+    return cells
+
+
+def _squeezed(lines: list[list[tuple[int, str]]]) -> Iterator[str]:
+    """Space that is empty from top to bottom shrinks to two characters."""
+    used = bytearray(max((column + len(text) + 2 for line in lines for column, text in line), default=0))
+    for column, text in chain.from_iterable(lines):
+        used[column : column + len(text) + 2] = b"\1" * (len(text) + 2)
+    moved = [0, *accumulate(used)]
+    for line in lines:
+        ends = [0, *(moved[column] + len(text) for column, text in line)]
+        yield "".join(
+            " " * (moved[column] - end) + text for end, (column, text) in zip(ends, line, strict=False)
+        )
 
 
 def _phrase_text(phrase: _Phrase) -> str:
     words = phrase.words
     first = words[0]
-    if all(w.baseline == first.baseline and not w.joined and not w.rule for w in words):
-        return " ".join(word.text for word in words)
+    if RIGHT_TO_LEFT.search(plain := " ".join(word.text for word in words)):
+        words = _reading_order(words)
+    elif all(w.baseline == first.baseline and not w.joined and not w.rule for w in words):
+        return plain
     spans: list[Span] = []
     for last, word in zip([None, *words], words, strict=False):
         # A line that strikes text out ends where the text does. A chart's or a table's runs on.
@@ -189,16 +221,34 @@ def _phrase_text(phrase: _Phrase) -> str:
         )
         shift = _shift(word, phrase)
         if last and _is_spaced(last, word):
-            spans.append(Span(" ", shift * (shift == spans[-1].shift), struck and spans[-1].struck))
-        spans.append(Span(word.text, shift, struck))
+            spans.append(Span(" ", shift * (shift == spans[-1].shift), spans[-1].mark * struck))
+        spans.append(Span(word.text, shift, STRUCK * struck))
     return marked(spans)
+
+
+def _reading_order(words: list[Word]) -> list[Word]:
+    """Of a line with Arabic or Hebrew in it, which programs draw in either direction."""
+    placed = sorted(words, key=lambda word: word.left)
+    runs = [
+        (leftward, list(run))
+        for leftward, run in groupby(placed, lambda w: bool(RIGHT_TO_LEFT.search(w.text)))
+    ]
+    letters = sum(
+        sum(map(str.isalpha, word.text)) * (1 if leftward else -1) for leftward, run in runs for word in run
+    )
+    return [
+        word for leftward, run in runs[:: -1 if letters > 0 else 1] for word in run[:: -1 if leftward else 1]
+    ]
 
 
 def _is_spaced(last: Word, word: Word) -> bool:
     """PDFium also breaks a word where the baseline moves, so there the gap decides."""
-    if last.baseline == word.baseline:
-        return not word.joined
-    return max(word.left - last.right, last.left - word.right) > SPACE * max(word.size, last.size)
+    gap = max(word.left - last.right, last.left - word.right) / max(word.size, last.size)
+    if last.baseline == word.baseline and not (
+        RIGHT_TO_LEFT.search(last.text) and RIGHT_TO_LEFT.search(word.text)
+    ):
+        return not word.joined or gap > WIDE_SPACE
+    return gap > SPACE
 
 
 def _shift(word: Word, phrase: _Phrase) -> str:

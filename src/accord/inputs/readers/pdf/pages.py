@@ -12,8 +12,8 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from accord.inputs.readers.pdf.artwork import Artwork
-from accord.inputs.readers.pdf.layout import Word, page_text
+from accord.inputs.readers.pdf.artwork import Artwork, Box
+from accord.inputs.readers.pdf.layout import RIGHT_TO_LEFT, Word, page_text
 from accord.inputs.readers.pdf.words import words_of
 from accord.inputs.readers.symbols import UNKNOWN
 from accord.inputs.readers.wording import IMAGES, some
@@ -67,7 +67,7 @@ def _pages(document: Any) -> Iterator[Line]:
             missed.append("page {} is damaged")
         for reason in dict.fromkeys(missed):
             gaps.setdefault(reason, []).append(str(number))
-    yield from (("gap", reason.format(some(numbers)), "") for reason, numbers in gaps.items())
+    yield from (("gap", _worded(reason, numbers), "") for reason, numbers in gaps.items())
     if document.count_attachments():
         yield "gap", "attached files", ""
     if document.get_formtype() in (raw.FORMTYPE_XFA_FULL, raw.FORMTYPE_XFA_FOREGROUND):
@@ -75,16 +75,21 @@ def _pages(document: Any) -> Iterator[Line]:
     yield "end", "", ""
 
 
+def _worded(reason: str, pages: list[str]) -> str:
+    if len(pages) > 1:
+        reason = reason.replace("page {}", "pages {}").replace("} has", "} have").replace("} is", "} are")
+    return reason.format(some(pages))
+
+
 def _page(document: Any, number: int, missed: list[str]) -> Iterator[Line]:
     page = document[number - 1]
-    page.set_rotation(0)  # each word's own direction is what counts
     artwork = Artwork(page)
     notes = _Annotations(document, page, artwork)
-    words = words_of(page, artwork)
+    words, guessed = words_of(page, artwork)
     text = page_text(words + notes.words)
     garbled = text.count(UNKNOWN) * 3 > sum(len(word.text) for word in words)
     if garbled:
-        missed.append("page {} uses a font that cannot be turned back into text")
+        missed.append("page {} is in a font that cannot be turned back into text")
     elif not text:
         missed.append("page {} has no text (scanned or blank), and Accord does no OCR")
     else:
@@ -93,6 +98,8 @@ def _page(document: Any, number: int, missed: list[str]) -> Iterator[Line]:
         missed += [f"characters that their font does not name, shown as {UNKNOWN}, on page {{}}"] * (
             UNKNOWN in text
         )
+        missed += ["page {} is in a font that does not name its characters, so some may be misread"] * guessed
+        missed += ["right-to-left text may be out of order on page {}"] * bool(RIGHT_TO_LEFT.search(text))
     missed += ["invisible or covered text on page {}"] * artwork.hides_text
     missed += [f"{what} on page {{}}" for what in notes.unread]
     yield from (("text", said, f"page {number}, {kind}") for kind, said in notes.said)
@@ -114,8 +121,9 @@ class _Annotations:
             raw.FPDFPage_CloseAnnot(note)
 
     def _add(self, note: Any, kind: int) -> None:
-        box = raw.FS_RECTF()
-        raw.FPDFAnnot_GetRect(note, box)
+        edges = raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(note, edges)
+        box = self._artwork.upright((edges.left, edges.bottom, edges.right, edges.top))
         if kind == raw.FPDF_ANNOT_WIDGET:
             self._add_field(note, box)
             return
@@ -124,9 +132,10 @@ class _Annotations:
             for index in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
                 raw.FPDFAnnot_GetAttachmentPoints(note, index, corners)
                 across, up = (corners.x1, corners.x2, corners.x3), (corners.y1, corners.y2, corners.y3)
-                self._artwork.add_rule(min(across), max(across), (min(up) + max(up)) / 2)
+                left, bottom, right, top = self._artwork.upright((min(across), min(up), max(across), max(up)))
+                self._artwork.add_rule(left, right, bottom + (top - bottom) * 0.45)
         elif kind in (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_REDACT):
-            self._artwork.add_cover(box.left, box.bottom, box.right, box.top)
+            self._artwork.add_cover(*box)
         text = _string(raw.FPDFAnnot_GetStringValue, note, b"Contents")
         if text and kind not in (raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_LINK):
             self.said.append(("comment", text))
@@ -135,7 +144,7 @@ class _Annotations:
         if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
             self.unread.append("attached files")
 
-    def _add_field(self, note: Any, box: Any) -> None:
+    def _add_field(self, note: Any, box: Box) -> None:
         """A value stands where its field is, since a field's name, such as f1_04, often says nothing."""
         name, value = (_string(raw.FPDFAnnot_GetStringValue, note, key) for key in (b"T", b"V"))
         kind = raw.FPDFAnnot_GetFormFieldType(self._form, note) if self._form else -1
@@ -150,11 +159,11 @@ class _Annotations:
                 ("☒", value or "Yes") if ticked or raw.FPDFAnnot_IsChecked(self._form, note) else ("☐", "")
             )
         if shown:
-            size = min(abs(box.top - box.bottom), 10) or 10
-            baseline = max((box.top + box.bottom) / 2 - size / 3, box.top - 1.5 * size)
-            self.words.append(
-                Word(shown, box.left, min(box.right, box.left + len(shown) * size / 2), baseline, size)
-            )
+            left, bottom, right, top = box
+            size = min(top - bottom, 10) or 10
+            baseline = max((top + bottom) / 2 - size / 3, top - 1.5 * size)
+            right = min(right, left + len(shown) * size / 2)
+            self.words.append(Word(shown, left, right, baseline, size, self._artwork.turn))
         if value:
             self.said.append(("form", f"{name}: {value}"))
 

@@ -4,23 +4,28 @@ import ctypes
 import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
 from accord.inputs.readers.pdf.artwork import Artwork
-from accord.inputs.readers.pdf.layout import Word
+from accord.inputs.readers.pdf.layout import RIGHT_TO_LEFT, Word
 from accord.inputs.readers.symbols import UNKNOWN, in_font
 
 _WORD = re.compile(r"[^ \t\r\n\xa0\x02]+\x02?|\x02")
-_ODD = re.compile("[\0-\x1f\uf000-\uf0ff\ufffe]")
+_PRIVATE = re.compile("[\uf000-\uf0ff]")
 _LINE_END_HYPHEN = "\x02"  # how PDFium gives it
 
-# The bindings make an object of each pointer that is returned, which would cost more than the rest of a word.
-_object_at = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)(
-    ctypes.cast(raw.FPDFText_GetTextObject, ctypes.c_void_p).value or 0
-)
+
+def _direct(function: Any, *types: Any) -> Any:
+    """With pointers as plain numbers. The bindings' pointer objects would cost more than the rest of a word."""
+    return ctypes.CFUNCTYPE(*types)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_object_at = _direct(raw.FPDFText_GetTextObject, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
+_render_mode = _direct(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int, ctypes.c_void_p)
 
 
 class _Look(NamedTuple):
@@ -29,13 +34,23 @@ class _Look(NamedTuple):
     size: float
     turn: int  # degrees
     faint: bool  # white, transparent or not drawn
-    font: str
+    unnamed: bool  # its font does not say which characters it draws
 
 
-def words_of(page: Any, artwork: Artwork) -> list[Word]:
-    """In the order in which the page draws them."""
+def words_of(page: Any, artwork: Artwork) -> tuple[list[Word], bool]:
+    """In the order in which the page draws them, and whether any of their letters are guesses.
+
+    Where a font does not name its characters, PDFium gives their codes. In some fonts these are ASCII. In others they
+    are positions in the font, which read as nonsense and include control characters.
+    """
     characters = _Characters(page.get_textpage(), artwork)
-    return [word for found in _WORD.finditer(characters.text) for word in characters.words(*found.span())]
+    words = [word for found in _WORD.finditer(characters.text) for word in characters.words(*found.span())]
+    guessed = "".join(word.text for word in words if word.unnamed)
+    if guessed.count(UNKNOWN) * 15 > len(guessed):
+        return [
+            word._replace(text=UNKNOWN * len(word.text)) if word.unnamed else word for word in words
+        ], False
+    return words, bool(guessed)
 
 
 class _Characters:
@@ -44,6 +59,7 @@ class _Characters:
         self._address = ctypes.cast(self._page, ctypes.c_void_p).value
         self._looks: dict[int, _Look] = {}
         self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
+        self._matrix, self._colour = raw.FS_MATRIX(), [ctypes.c_uint() for _ in range(4)]
         count = text_page.count_chars()
         self.text: str = text_page.get_text_range().replace("\ufffe", _LINE_END_HYPHEN)
         if len(self.text) != count:  # it leaves some characters out, and then positions would not match
@@ -66,7 +82,9 @@ class _Characters:
         word = self._word(start, end, look, joined)
         if not self._artwork.is_seen(word, look.faint):
             return
-        rules = () if look.turn else self._artwork.rules_through(word.baseline, word.size)
+        rules = (
+            self._artwork.rules_through(word.baseline, word.size) if look.turn == self._artwork.turn else []
+        )
         if not any(left < word.right and word.left < right for left, right in rules):
             yield word
             return
@@ -81,34 +99,55 @@ class _Characters:
         raw.FPDFText_GetLooseCharBox(page, end - 1, box)
         x, y, text = self._x.value, self._y.value, self.text[start:end]
         if not text.isascii() or not text.isprintable():
-            text = self._mended(text, start, look)
+            text = self._mended(start, end)
+        left, right = x, box.right
         if look.turn:
             cos, sin = math.cos(math.radians(look.turn)), math.sin(math.radians(look.turn))
-            far = max(
+            right = max(
                 across * cos + up * sin for across in (box.left, box.right) for up in (box.top, box.bottom)
             )
-            return Word(text, x * cos + y * sin, far, y * cos - x * sin, look.size, look.turn, joined)
-        if box.left < x - look.size / 4:  # written from right to left
-            return Word(text, box.left, x + look.size / 2, y, look.size, 0, joined)
-        return Word(text, x, box.right, y, look.size, 0, joined)
+            left, y = x * cos + y * sin, y * cos - x * sin
+        elif not text.isascii() and RIGHT_TO_LEFT.search(text):
+            if box.left > x and not any(map(str.isdigit, text)):  # its first letter should be the rightmost
+                text = text[::-1]
+            left = min(x, box.left)
+            raw.FPDFText_GetLooseCharBox(page, start, box)
+            right = max(right, box.right)
+        return Word(text, left, right, y, look.size, look.turn, joined, look.unnamed)
 
-    def _mended(self, text: str, start: int, look: _Look) -> str:
-        text = in_font(text, look.font, only_private=True)
-        if text.endswith(_LINE_END_HYPHEN) and raw.FPDFText_IsHyphen(self._page, start + len(text) - 1):
-            text = text[:-1] + "-"
-        return _ODD.sub(UNKNOWN, text)
+    def _mended(self, start: int, end: int) -> str:
+        """Of a word that is not plain ASCII."""
+        text = "".join(self._character(at) for at in range(start, end))
+        if _PRIVATE.search(text):
+            font = ctypes.create_string_buffer(128)
+            raw.FPDFText_GetFontInfo(self._page, start, font, len(font), None)
+            text = in_font(text, font.value.decode("latin-1"), only_private=True)
+        return text
+
+    def _character(self, at: int) -> str:
+        if " " <= (character := self.text[at]) <= "~":
+            return character
+        if raw.FPDFText_IsHyphen(self._page, at) == 1:
+            return "-"
+        return (
+            UNKNOWN if character < " " or raw.FPDFText_HasUnicodeMapError(self._page, at) == 1 else character
+        )
 
     def _look(self, at: int, owner: int) -> _Look:
-        matrix, name = raw.FS_MATRIX(), ctypes.create_string_buffer(128)
-        raw.FPDFText_GetMatrix(self._page, at, matrix)
-        raw.FPDFText_GetFontInfo(self._page, at, name, len(name), None)
-        size = raw.FPDFText_GetFontSize(self._page, at)
-        width = math.hypot(matrix.a, matrix.b) or 1
-        # A scan's text leans by a few degrees, and is still on its line.
-        turn = round(math.degrees(math.atan2(matrix.b * size, matrix.a * size)) / 15) * 15 % 360
-        colour = [ctypes.c_uint(0) for _ in range(4)]
-        raw.FPDFText_GetFillColor(self._page, at, *colour)
-        mode = raw.FPDFTextObj_GetTextRenderMode(ctypes.cast(owner, raw.FPDF_PAGEOBJECT))
-        faint = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or min(each.value for each in colour[:3]) > 240
-        height = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c) / width)
-        return _Look(max(height, 0.1), turn, faint or not colour[3].value, name.value.decode("latin-1"))
+        """Some files make an object of every letter, so this is kept lean."""
+        page, matrix, (red, green, blue, opacity) = self._page, self._matrix, self._colour
+        raw.FPDFText_GetMatrix(page, at, matrix)
+        raw.FPDFText_GetFillColor(page, at, red, green, blue, opacity)
+        size, turn = _size_and_turn(
+            raw.FPDFText_GetFontSize(page, at), matrix.a, matrix.b, matrix.c, matrix.d
+        )
+        is_white = red.value > 240 and green.value > 240 and blue.value > 240
+        faint = is_white or not opacity.value or _render_mode(owner) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        return _Look(size, turn, faint, raw.FPDFText_HasUnicodeMapError(page, at) == 1)
+
+
+@lru_cache(maxsize=256)
+def _size_and_turn(size: float, a: float, b: float, c: float, d: float) -> tuple[float, int]:
+    """A scan's text leans by a few degrees, and is still on its line."""
+    height = abs(size * (a * d - b * c) / (math.hypot(a, b) or 1))
+    return max(height, 0.1), round(math.degrees(math.atan2(b * size, a * size)) / 15) * 15 % 360

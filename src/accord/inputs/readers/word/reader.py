@@ -37,13 +37,14 @@ def read_docx(package: Package) -> Parts:
 
 def _body(root: Element, text: Text) -> Iterator[Passage]:
     """Only paragraphs with text are numbered, as a reader would count them."""
+    on_paper = root.find("background") is None
     paragraphs, tables = count(1), count(1)
     for block in text.blocks(root, "p", "tbl"):
         if block.tag == "tbl":
             table = next(tables)
             for line, cells in enumerate(text.blocks(block, "tr"), 1):
                 yield from row(_cells(cells, f"table {table}, row {line}", text))
-        elif words := text.paragraph(block):
+        elif words := text.paragraph(block, on_paper):
             yield Passage(text=words, place=f"paragraph {next(paragraphs)}", joint="\n\n")
 
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 from accord.inputs.readers.package import is_on, value_of
 
 Settings = dict[str, str]
-_RUN = ("strike", "dstrike", "vanish", "vertAlign", "position")
+_RUN = ("strike", "dstrike", "vanish", "vertAlign", "position", "color")
 
 
 class Styles:
@@ -23,7 +23,7 @@ class Styles:
     def of_paragraph(self, paragraph: Element) -> Settings:
         own = paragraph.find("pPr")
         name = value_of(own, "pStyle", self._usual)
-        return self._defaults | self.named(name) | _of_list(own) | {"style": name}
+        return self._defaults | self.named(name) | _of_paragraph(own) | {"style": name}
 
     def of_run(self, own: Element | None, paragraph: Settings) -> Settings:
         """`own` is the run's `rPr`."""
@@ -34,7 +34,9 @@ class Styles:
             self._resolved[name] = {}  # in case a style is its own ancestor
             if (style := self._styles.get(name)) is not None:
                 inherited = self.named(value_of(style, "basedOn"))
-                self._resolved[name] = inherited | _of_run(style.find("rPr")) | _of_list(style.find("pPr"))
+                self._resolved[name] = (
+                    inherited | _of_run(style.find("rPr")) | _of_paragraph(style.find("pPr"))
+                )
         return self._resolved[name]
 
 
@@ -43,11 +45,28 @@ def _of_run(settings: Element | None) -> Settings:
     for each in () if settings is None else settings:
         if each.tag in _RUN:
             found[each.tag] = each.get("val", "1")
+        elif each.tag in ("highlight", "shd") and _is_shaded(each):
+            found["shaded"] = "1"
         elif each.tag == "rFonts" and (font := each.get("ascii") or each.get("asciiTheme")):
             found["font"] = font
     return found
 
 
-def _of_list(settings: Element | None) -> Settings:
+def _of_paragraph(settings: Element | None) -> Settings:
     numbering = None if settings is None else settings.find("numPr")
-    return {} if numbering is None else {each.tag: each.get("val", "") for each in numbering}
+    found = {} if numbering is None else {each.tag: each.get("val", "") for each in numbering}
+    return (
+        found | {"shaded": "1"}
+        if settings is not None and any(map(_is_shaded, settings.iterfind("shd")))
+        else found
+    )
+
+
+def _is_shaded(shading: Element) -> bool:
+    return shading.get("fill", shading.get("val", "")).lower() not in (
+        "auto",
+        "ffffff",
+        "white",
+        "none",
+        "clear",
+    )

@@ -5,10 +5,11 @@ from xml.etree.ElementTree import Element
 
 from accord.inputs.readers.drawings import Drawings, shown_children
 from accord.inputs.readers.equations import equation
-from accord.inputs.readers.marks import APART, LOWERED, RAISED, Span, marked
-from accord.inputs.readers.package import is_on, number, value_of
+from accord.inputs.readers.marks import APART, LOWERED, RAISED, STRUCK, WHITE, Span, marked
+from accord.inputs.readers.package import is_on, number
 from accord.inputs.readers.symbols import UNKNOWN, in_font, is_symbol_font
-from accord.inputs.readers.word.numbering import Numbering
+from accord.inputs.readers.word.fields import Fields
+from accord.inputs.readers.word.numbering import BULLET, Numbering
 from accord.inputs.readers.word.styles import Settings, Styles
 
 DELETED = "tracked deletions (the text is read as if every change were accepted)"
@@ -26,7 +27,7 @@ class Text:
         self.drawings = drawings  # those of the part that is being read
         self.notes: dict[str, dict[str, int]] = {kind: {} for kind in _NOTES.values()}  # each id's number
         self._styles, self._numbering, self._gaps = styles, numbering, gaps
-        self._fields: list[bool] = []  # for each open field, whether its code is being read, not its result
+        self._fields = Fields(gaps)
 
     def blocks(self, parent: Element, *tags: str) -> Iterator[Element]:
         """Descendants with these tags, through any wrappers, but not those inside one another."""
@@ -48,18 +49,20 @@ class Text:
             lines.append(" | ".join(cells) + ";" * (block.tag == "tr" and len(block.findall("tc")) > 1))
         return "\n".join(filter(None, lines))
 
-    def paragraph(self, paragraph: Element) -> str:
+    def paragraph(self, paragraph: Element, on_paper: bool = False) -> str:
+        """`on_paper` says that no cell or shape, which may have a colour of its own, is behind it."""
         if not len(paragraph):
             return ""
-        settings = self._styles.of_paragraph(paragraph)
+        settings = self._styles.of_paragraph(paragraph) | ({} if on_paper else {"shaded": "1"})
         text = marked(self._spans(paragraph, settings)).strip()
+        self._fields.end_paragraph()
         end = paragraph.find("pPr/rPr")
         look = self._styles.of_run(end, settings)
         is_gone = is_on(look.get("vanish")) or (end is not None and any(each.tag in REMOVED for each in end))
         if not text and (is_gone or paragraph.find("pPr/sectPr") is not None):
             return ""
         label = self._numbering.label(settings)
-        return f"{label} {text}" if label and text else text
+        return f"{label} {text}".strip() if text or label != BULLET else ""
 
     def _spans(self, parent: Element, settings: Settings) -> Iterator[Span]:
         for child in shown_children(parent):
@@ -69,6 +72,8 @@ class Text:
                 yield Span(equation(child), APART)
             elif child.tag == "r":
                 yield from self._run(child, self._styles.of_run(child.find("rPr"), settings))
+            elif child.tag == "fldSimple" and not len(child):
+                yield Span(self._fields.without_result(child.get("instr", "")))
             elif child.tag == "sdt" and child.find("sdtPr/showingPlcHdr") is not None:
                 prompt = marked(self._spans(child, settings))
                 yield Span(f"[not filled in: {prompt}]")
@@ -76,15 +81,12 @@ class Text:
                 yield from self._spans(child, settings)
 
     def _run(self, run: Element, look: Settings) -> Iterator[Span]:
-        height = number(look.get("position", "").removesuffix("pt"))
-        shift = _SHIFTS.get(look.get("vertAlign", "")) or (
-            RAISED if height > 3 else LOWERED if height < -3 else ""
-        )
-        struck = is_on(look.get("strike")) or is_on(look.get("dstrike"))
         for child in run:
             if child.tag == "fldChar":
-                yield Span(self._field(child))
-            elif child.tag == "rPr" or (self._fields and self._fields[-1]):
+                yield _span(self._fields.mark(child), look)
+            elif self._fields.in_code:
+                self._fields.add_code(child.text or "")
+            elif child.tag == "rPr":
                 continue
             elif is_on(look.get("vanish")):
                 self._gaps.update(["hidden text"] if "".join(child.itertext()).strip() else [])
@@ -94,7 +96,7 @@ class Text:
                     f" [{_NOTES[child.tag]} {numbers.setdefault(child.get('id', ''), len(numbers) + 1)}]"
                 )
             elif child.tag in ("t", "sym", *_CHARACTERS):
-                yield Span(_characters(child, look), shift, struck)
+                yield _span(_characters(child, look), look)
             else:
                 yield from self._drawing(child, look)
 
@@ -113,23 +115,24 @@ class Text:
             for child in shown_children(element):
                 yield from self._drawing(child, look)
 
-    def _field(self, mark: Element) -> str:
-        """A form's box or list has no result among the text: its state is in the mark that begins it."""
-        if mark.get("fldCharType") == "begin":
-            self._fields.append(True)
-        elif self._fields:
-            self._fields[-1:] = [False] if mark.get("fldCharType") == "separate" else []
-        if (box := mark.find("ffData/checkBox")) is not None:
-            states = [each.get("val", "1") for each in (*box.iterfind("checked"), *box.iterfind("default"))]
-            return "☒" if states and is_on(states[0]) else "☐"
-        if (choices := mark.find("ffData/ddList")) is not None:
-            entries = dict(enumerate(each.get("val", "") for each in choices.iterfind("listEntry")))
-            return entries.get(number(value_of(choices, "result", value_of(choices, "default"))), "")
-        return ""
-
     def _note_deletion(self, element: Element) -> None:
         if element.tag != "moveFrom" and "".join(element.itertext()).strip():
             self._gaps.add(DELETED)
+
+
+def _span(text: str, look: Settings) -> Span:
+    """A converted PDF nudges whole lines up and down, so only a short run counts as raised by its position."""
+    height = (
+        number(look["position"].removesuffix("pt")) if "position" in look and len(text.strip()) < 5 else 0
+    )
+    shift = _SHIFTS.get(look.get("vertAlign", "")) or (
+        RAISED if height > 3 else LOWERED if height < -3 else ""
+    )
+    if is_on(look.get("strike")) or is_on(look.get("dstrike")):
+        return Span(text, shift, STRUCK)
+    return Span(
+        text, shift, WHITE if look.get("color", "").upper() == "FFFFFF" and "shaded" not in look else ""
+    )
 
 
 def _characters(element: Element, look: Settings) -> str:

@@ -9,6 +9,7 @@ from accord.inputs.readers.parts import Gap
 from accord.inputs.text import Unreadable
 
 MAX_CELLS = 2_000_000  # filled ones, in a workbook
+MAX_TEXT = 200_000_000  # characters, with those of hidden cells
 MAX_COLUMNS = 16_384
 UNKNOWN_FORMULA = "(a formula that could not be read)"
 
@@ -22,6 +23,7 @@ class Cell:
     formula: str = ""  # without its "="
     hidden: bool = False  # by its row, its column, its format or a merged range
     unsaved: bool = False  # a formula that was never computed
+    white: bool = False  # white text with no fill behind it
     merged_to: str = ""  # the last cell of the merged range that this one starts
 
     @property
@@ -39,7 +41,7 @@ class Range(NamedTuple):
 @dataclass
 class Sheet:
     name: str
-    hidden: bool = False
+    hidden: bool = False  # and then its cells are not read
     cells: list[Cell] = field(default_factory=list)  # the filled ones, in row order
     # What stands outside the grid, each with its place, such as "B4 comment" or "footer".
     asides: list[tuple[str, str]] = field(default_factory=list)
@@ -65,9 +67,29 @@ class Sheet:
                 cell.merged_to = cell_name(found.bottom, found.right)
 
 
-def check_cells(count: int) -> None:
+class Tally:
+    """Stops a workbook as soon as it is too large. A small file can repeat one long text in any number of cells."""
+
+    def __init__(self, max_characters: int) -> None:
+        self._max_characters = max_characters
+        self._cells = self._shown = self._all = 0
+
+    def add(self, cell: Cell, times: int = 1) -> None:
+        self._cells += times
+        check_count(self._cells, "filled cells")
+        self.add_text((len(cell.shown) + len(cell.exact) + len(cell.formula) + 1) * times, cell.hidden)
+
+    def add_text(self, size: int, hidden: bool) -> None:
+        self._all += size
+        self._shown += 0 if hidden else size
+        if self._shown > self._max_characters or self._all > MAX_TEXT:
+            limit = self._max_characters if self._shown > self._max_characters else MAX_TEXT
+            raise Unreadable(f"its cells hold more than the limit of {limit:,} characters")
+
+
+def check_count(count: int, what: str) -> None:
     if count > MAX_CELLS:
-        raise Unreadable(f"it has more than the limit of {MAX_CELLS:,} filled cells")
+        raise Unreadable(f"it has more than the limit of {MAX_CELLS:,} {what}")
 
 
 def cell_name(row: int, column: int) -> str:

@@ -7,13 +7,13 @@ from dataclasses import replace
 from datetime import datetime
 from xml.etree.ElementTree import Element
 
-from accord.inputs.readers.marks import LOWERED, RAISED, Span, marked
+from accord.inputs.readers.marks import LOWERED, RAISED, STRUCK, Span, marked
 from accord.inputs.readers.number_formats import general, iso_date
 from accord.inputs.readers.package import Package, number
 from accord.inputs.readers.parts import Gap
 from accord.inputs.readers.symbols import in_font
 from accord.inputs.readers.wording import IMAGES
-from accord.inputs.readers.workbooks.model import MAX_COLUMNS, Cell, Range, Sheet, cell_name, check_cells
+from accord.inputs.readers.workbooks.model import MAX_COLUMNS, Cell, Range, Sheet, Tally, cell_name
 from accord.inputs.text import Unreadable
 
 _REFERENCE = re.compile(r'"[^"]*"|\[([^\[\]]*)\]')
@@ -22,18 +22,17 @@ _GROUPS = ("table-row-group", "table-header-rows", "table-rows")
 Look = dict[str, str]  # a style's properties
 
 
-def read_ods(package: Package) -> Iterator[Sheet]:
+def read_ods(package: Package, tally: Tally) -> Iterator[Sheet]:
     if package.tree("META-INF/manifest.xml").find(".//encryption-data") is not None:
         raise Unreadable("it is password-protected; save a copy without the password")
     content, common = package.tree("content.xml"), package.tree("styles.xml")
     book = _Book(common, content)
     for table in content.iterfind("body/spreadsheet/table"):
-        yield _SheetReader(book, table).read()
+        yield _SheetReader(book, table, tally).read()
 
 
 class _Book:
     def __init__(self, common: Element, content: Element) -> None:
-        self.cells = 0
         self.pages = {page.get("name"): page for page in common.iter("master-page")}
         self._styles = {
             style.get("name"): style for root in (common, content) for style in root.iter("style")
@@ -55,7 +54,7 @@ class _Book:
         look = look | self.look(element.get("style-name"))
         height = look.get("text-position", "0").split()[0].rstrip("%")
         shift = LOWERED if height == "sub" or number(height) < 0 else RAISED if number(height, 1) else ""
-        struck = look.get("text-line-through-style", "none") != "none"
+        struck = _strike(look)
         font = look.get("font-name", "")
         yield Span(_SPACING.get(element.tag) or in_font(element.text or "", font), shift, struck)
         for child in element:
@@ -65,8 +64,8 @@ class _Book:
 
 
 class _SheetReader:
-    def __init__(self, book: _Book, table: Element) -> None:
-        self._book, self._table = book, table
+    def __init__(self, book: _Book, table: Element, tally: Tally) -> None:
+        self._book, self._table, self._tally = book, table, tally
         self._look = book.look(table.get("style-name"))
         self._sheet = Sheet(table.get("name", ""), self._look.get("display") == "false")
         self._merged: list[Range] = []
@@ -75,11 +74,14 @@ class _SheetReader:
             self._columns += [column] * min(_repeats(column, "columns"), MAX_COLUMNS - len(self._columns))
 
     def read(self) -> Sheet:
+        if self._sheet.hidden:
+            return self._sheet
         at = 0
         for row in _rows(self._table):
-            repeats, cells = _repeats(row, "rows"), list(self._cells(row, at))
-            self._book.cells += repeats * len(cells)
-            check_cells(self._book.cells)
+            repeats, cells = _repeats(row, "rows"), []
+            for cell in self._cells(row, at):
+                self._tally.add(cell, repeats)
+                cells.append(cell)
             self._sheet.cells += cells
             if cells:
                 self._sheet.cells += [
@@ -95,9 +97,7 @@ class _SheetReader:
         for each in row:
             repeats = min(_repeats(each, "columns"), MAX_COLUMNS - column)
             if len(each) or each.get("value-type") or each.get("formula"):
-                for cell in (self._cell(each, row, at, column + across) for across in range(repeats)):
-                    if cell.shown or cell.formula or cell.hidden:
-                        yield cell
+                yield from self._repeated(self._cell(each, row, at, column), row, repeats)
             if note := "\n".join(self._book.text(found, {}) for found in each.iterfind("annotation")):
                 self._sheet.asides.append((f"{cell_name(at, column)} comment", note))
             if each.get("number-rows-spanned") or each.get("number-columns-spanned"):
@@ -107,21 +107,31 @@ class _SheetReader:
                 self._merged.append(Range(at, column, at + down, column + max(across, 0)))
             column += repeats
 
+    def _repeated(self, cell: Cell, row: Element, repeats: int) -> Iterator[Cell]:
+        for column in (
+            range(cell.column, cell.column + repeats) if cell.shown or cell.formula or cell.hidden else ()
+        ):
+            hidden = any(
+                line.get("visibility", "visible") != "visible" for line in (row, self._heading(column))
+            )
+            yield replace(cell, column=column, hidden=cell.hidden or hidden)
+
+    def _heading(self, column: int) -> Element:
+        return self._columns[column] if column < len(self._columns) else Element("")
+
     def _cell(self, source: Element, row: Element, at: int, column: int) -> Cell:
-        heading = self._columns[column] if column < len(self._columns) else Element("")
-        inherited = row.get("default-cell-style-name") or heading.get("default-cell-style-name")
+        inherited = row.get("default-cell-style-name") or self._heading(column).get("default-cell-style-name")
         look = self._book.look(source.get("style-name") or inherited)
         cell = Cell(at, column, self._book.text(source, look), formula=_formula(source.get("formula", "")))
         if date := source.get("date-value"):
             shown = iso_date(datetime.fromisoformat(date)) if date[4:5] == "-" else date
-            cell.shown = marked([Span(shown, struck=cell.shown.startswith("[struck"))])
+            cell.shown = marked([Span(shown, mark=_strike(look))])
         elif value := source.get("value"):
             self._add_exact(cell, float(value), source)
         elif source.find("p") is None:
             cell.shown = source.get("string-value") or source.get("boolean-value", "").upper()
             cell.shown = cell.shown or source.get("time-value", "")
             cell.unsaved = bool(cell.formula) and not source.get("value-type")
-        cell.hidden |= any(line.get("visibility", "visible") != "visible" for line in (row, heading))
         return cell
 
     @staticmethod
@@ -146,11 +156,15 @@ class _SheetReader:
         for margin in book.pages.get(self._look.get("master-page-name"), ()):
             if margin.get("display") != "false" and margin.tag in ("header", "footer"):
                 text = "\t".join(book.text(part, {}) for part in (margin, *margin)).strip()
-                sheet.asides += [(margin.tag, text)] if text.strip("/ \t") not in ("", "Page") else []
+                sheet.asides += [(margin.tag, text)] if sheet.cells and text.strip("/ \t") else []
         for tag in ("text-box", "custom-shape"):
             sheet.asides += [("text box", book.text(box, {})) for box in self._table.iter(tag)]
         for tag, reason in (("image", IMAGES), ("object", "charts and embedded files")):
             sheet.gaps += [Gap(reason)] if self._table.find(f".//{tag}") is not None else []
+
+
+def _strike(look: Look) -> str:
+    return "" if look.get("text-line-through-style", "none") == "none" else STRUCK
 
 
 def _rows(parent: Element) -> Iterator[Element]:
@@ -171,4 +185,4 @@ def _formula(written: str) -> str:
     def reference(found: re.Match[str]) -> str:
         return found[0] if found[1] is None else found[1].removeprefix(".").replace(":.", ":")
 
-    return _REFERENCE.sub(reference, written.partition("=")[2])
+    return _REFERENCE.sub(reference, written.partition("=")[2]).replace("$$", "")

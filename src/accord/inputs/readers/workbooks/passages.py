@@ -45,9 +45,10 @@ def _cell(cell: Cell, sheet: str) -> Iterator[tuple[int, str, str]]:
     """The value is a passage apart from its note, so that it can be quoted as the sheet shows it."""
     name = cell.name
     yield cell.column, f"{sheet}!{name}", cell.shown
-    if cell.exact or cell.formula or (cell.merged_to and cell.shown):
+    if cell.exact or cell.formula or ((cell.merged_to or cell.white) and cell.shown):
         notes = (
             cell.unsaved and "no saved value",
+            cell.white and "white text",
             cell.exact and f"exact {cell.exact}",
             cell.formula and f"{name}={cell.formula}",
             cell.merged_to and f"merged {name}:{cell.merged_to}",

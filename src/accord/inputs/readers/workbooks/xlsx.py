@@ -6,15 +6,16 @@ openpyxl refuses a workbook for markup that holds no data and misses Strict ones
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from accord.inputs.readers.drawings import Drawings
-from accord.inputs.readers.marks import LOWERED, RAISED, Span, marked
+from accord.inputs.readers.marks import LOWERED, RAISED, STRUCK, Span, marked
 from accord.inputs.readers.number_formats import BUILT_IN, iso_date, show_number, show_text
 from accord.inputs.readers.package import LocalNames, Package, is_on, number, value_of, xml_parser
 from accord.inputs.readers.parts import Gap
-from accord.inputs.readers.symbols import in_font
+from accord.inputs.readers.symbols import in_font, is_symbol_font
 from accord.inputs.readers.wording import IMAGES
 from accord.inputs.readers.workbooks.margins import margin_text
 from accord.inputs.readers.workbooks.model import (
@@ -23,13 +24,12 @@ from accord.inputs.readers.workbooks.model import (
     Cell,
     Range,
     Sheet,
-    check_cells,
+    Tally,
+    check_count,
     position,
 )
-from accord.inputs.text import Unreadable
 
 MAX_FORMULA = 8192  # Excel's own limit
-MAX_COPIED = 50_000_000  # characters of formulas that cells share
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
 
@@ -38,27 +38,29 @@ class Font(NamedTuple):
     name: str = ""
     shift: str = ""
     struck: bool = False
+    white: bool = False
 
 
 class Style(NamedTuple):
     code: str = "General"
     font: Font = Font()
+    filled: bool = False
 
 
 Text = list[tuple[str, Font | None]]  # runs, each in its own font or else the cell's
 
 
-def read_xlsx(package: Package) -> Iterator[Sheet]:
+def read_xlsx(package: Package, tally: Tally) -> Iterator[Sheet]:
     main = package.main()
     book = package.tree(main)
     shared = _Shared(package, main, book)
     for entry in book.iterfind("sheets/sheet"):
         sheet = Sheet(_unescaped(entry.get("name", "")), entry.get("state", "visible") != "visible")
-        if path := package.target(main, entry.get("id")):
-            _SheetReader(sheet, shared).read(package.open(path))
-            _add_asides(sheet, package, path)
-        else:
+        if not (path := package.target(main, entry.get("id"))):
             sheet.gaps.append(Gap(f"the sheet {sheet.name}, which is missing from the file"))
+        elif not sheet.hidden:
+            _SheetReader(sheet, shared, tally).read(package.open(path))
+            _add_asides(sheet, package, path)
         if any(cell.formula for cell in sheet.cells):
             sheet.asides += shared.take_names()
         yield sheet
@@ -69,8 +71,12 @@ class _Shared:
 
     def __init__(self, package: Package, main: str, book: Element) -> None:
         self.from_1904 = any(is_on(each.get("date1904")) for each in book.iter("workbookPr"))
-        self.styles = _styles(package.part(main, "styles"))
-        self.cells = self.copied = 0
+        styles = package.part(main, "styles")
+        self.styles = _styles(styles)
+        rules = enumerate(styles.iterfind("dxfs/dxf"))
+        self.changing_rules = {
+            at for at, rule in rules if rule.find("numFmt") is not None or _font(rule).struck
+        }
         self._names = [
             ("named range", f"{each.get('name')} = {each.text}")
             for each in book.iter("definedName")
@@ -95,7 +101,9 @@ def _styles(root: Element) -> list[Style]:
     fonts = dict(enumerate(map(_font, root.iterfind("fonts/font"))))
     return [
         Style(
-            codes.get(number(each.get("numFmtId")), "General"), fonts.get(number(each.get("fontId")), Font())
+            codes.get(number(each.get("numFmtId")), "General"),
+            fonts.get(number(each.get("fontId")), Font()),
+            number(each.get("fillId")) > 0,
         )
         for each in root.iterfind("cellXfs/xf")
     ]
@@ -103,7 +111,11 @@ def _styles(root: Element) -> list[Style]:
 
 def _font(font: Element) -> Font:
     struck = any(is_on(each.get("val", "1")) for each in font.iter("strike"))
-    return Font(value_of(font, "name"), _SHIFTS.get(value_of(font, "vertAlign"), ""), struck)
+    white = any(
+        each.attrib in ({"rgb": "FFFFFFFF"}, {"rgb": "00FFFFFF"}, {"theme": "0"})
+        for each in font.iter("color")
+    )
+    return Font(value_of(font, "name"), _SHIFTS.get(value_of(font, "vertAlign"), ""), struck, white)
 
 
 def _unescaped(text: str) -> str:
@@ -116,9 +128,16 @@ def _unescaped(text: str) -> str:
     )
 
 
-def in_fonts(text: Text, cell_font: Font) -> str:
+@lru_cache(maxsize=256)
+def _is_plain(font: Font) -> bool:
+    return not (font.shift or font.struck or is_symbol_font(font.name))
+
+
+def _in_fonts(text: Text, cell_font: Font) -> str:
+    if len(text) == 1 and text[0][0].isascii() and _is_plain(text[0][1] or cell_font):
+        return text[0][0]
     runs = [(words, font or cell_font) for words, font in text]
-    return marked(Span(in_font(words, font.name), font.shift, font.struck) for words, font in runs)
+    return marked(Span(in_font(words, font.name), font.shift, STRUCK * font.struck) for words, font in runs)
 
 
 class _TextReader:
@@ -158,7 +177,7 @@ class _TextReader:
     def end_si(self) -> None:
         self.found.append(self.text)
         self.text = []
-        check_cells(len(self.found))
+        check_count(len(self.found), "texts")
 
     def end_t(self) -> None:
         if self.characters and not self._is_reading_aid:
@@ -187,9 +206,9 @@ class _TextReader:
 
 
 class _SheetReader(_TextReader):
-    def __init__(self, sheet: Sheet, shared: _Shared) -> None:
+    def __init__(self, sheet: Sheet, shared: _Shared, tally: Tally) -> None:
         super().__init__()
-        self._sheet, self._shared = sheet, shared
+        self._sheet, self._shared, self._tally = sheet, shared, tally
         self._row = self._column = -1
         self._row_hidden = False
         self._hidden_columns = bytearray(MAX_COLUMNS)
@@ -206,6 +225,7 @@ class _SheetReader(_TextReader):
         super().read(part)
         for cell, group in self._copies:
             cell.formula = self._copied(cell, group)
+            self._tally.add_text(len(cell.formula), cell.hidden)
         self._sheet.cells.sort(key=lambda cell: (cell.row, cell.column))
         self._sheet.merge(self._merged)
 
@@ -253,22 +273,28 @@ class _SheetReader(_TextReader):
         if copies:
             self._copies.append((cell, self._formula_kind.get("si", "")))
         self._sheet.cells.append(cell)
-        self._shared.cells += 1
-        check_cells(self._shared.cells)
+        self._tally.add(cell)
+
+    def start_cfRule(self, given: dict[str, str]) -> None:
+        if number(given.get("dxfId"), -1) in self._shared.changing_rules:
+            self._sheet.gaps.append(
+                Gap(f"conditional formats that change how values read on {self._sheet.name}")
+            )
 
     def start_mergeCell(self, given: dict[str, str]) -> None:
         first, _, last = given.get("ref", "").partition(":")
         if last[-1:].isdigit() and last[0].isalpha():
             self._merged.append(Range(*position(first), *position(last)))
-            check_cells(len(self._merged))
+            check_count(len(self._merged), "merged ranges")
 
     def _fill(self, cell: Cell) -> None:
         kind, value, styles = self._cell.get("t", "n"), self._value or "", self._shared.styles
         style = styles[at] if 0 <= (at := number(self._cell.get("s"))) < len(styles) else Style()
+        cell.white = style.font.white and not style.filled
         if kind == "s" and value:
             self.text = self._shared.strings[int(value)]
         if self.text or kind in ("s", "str", "inlineStr"):
-            words = in_fonts(self.text or [(_unescaped(value) * (kind != "s"), None)], style.font)
+            words = _in_fonts(self.text or [(_unescaped(value) * (kind != "s"), None)], style.font)
             cell.shown = show_text(words, style.code)
             cell.hidden = bool(words and not cell.shown)
             return
@@ -280,7 +306,7 @@ class _SheetReader(_TextReader):
             cell.shown, cell.exact = self._number(value, style)
             cell.hidden = not cell.shown and bool(value.strip("0. "))
         if style.font.struck or style.font.shift:
-            cell.shown = marked([Span(cell.shown, style.font.shift, style.font.struck)])
+            cell.shown = marked([Span(cell.shown, style.font.shift, STRUCK * style.font.struck)])
 
     def _number(self, value: str, style: Style) -> tuple[str, str]:
         try:
@@ -295,9 +321,6 @@ class _SheetReader(_TextReader):
         from openpyxl.formula.translate import Translator, TranslatorError
 
         first, row, column = self._first_formulas.get(group, ("", 0, 0))
-        self._shared.copied += len(first)
-        if self._shared.copied > MAX_COPIED:
-            raise Unreadable(f"its formulas pass the limit of {MAX_COPIED:,} characters")
         if not 0 < len(first) <= MAX_FORMULA:
             return UNKNOWN_FORMULA
         try:
