@@ -17,7 +17,7 @@ async def ask_reader(
     checkouts: ReadOnlyCheckouts | None,
     inline: Callable[[], Awaitable[str]] | None = None,
 ) -> Answer[R]:
-    """The seat gets a copy of its own, and its reply is stored with the hash of the tree in it.
+    """The seat may open the readers' copy, and its reply is stored with the hash of the tree in it.
 
     A worker that cannot open the copy gets `inline`; by default, the files' names.
     """
@@ -31,7 +31,4 @@ async def ask_reader(
         trees = await checkouts.trees()
         return {"tree": trees and trees.tree}
 
-    with checkouts.checkout() as open_checkout:
-        return await run.ask(
-            replace(ask, access="read", open=open_checkout, inline=inline or names, collect=seen)
-        )
+    return await run.ask(replace(ask, access="read", open=checkouts.open, inline=inline or names, collect=seen))

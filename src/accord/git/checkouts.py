@@ -1,21 +1,21 @@
-"""What a read seat may open: a private copy of a tree, with nothing secret in it and nothing that steers."""
+"""What read seats may open: one read-only copy of a tree, with nothing secret in it and nothing that steers."""
 
 import asyncio
+import os
 import re
 import threading
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
-from accord.git.copies import Copy
+from accord.domain.errors import StorageError
 from accord.git.diffs import MAX_FILE_BYTES, SECRET, scrub, without_secrets
-from accord.git.edits import shown
-from accord.git.overlay import edited
+from accord.git.names import shown
 from accord.git.snapshots import LINK, leads_out
 from accord.git.store import Store
-from accord.git.tree_diffs import SUBMODULE, Trees, as_text, diff_trees, read_blobs, write_blob
+from accord.git.tree_diffs import SUBMODULE, Trees, as_text, diff_trees, read_blobs
 from accord.process.git import names
 from accord.process.scratch import scratch_folder
 from accord.screening.secrets import is_secret_file
@@ -29,27 +29,34 @@ _STEERING = re.compile(
     r"|cursorrules|gitattributes|(?:git|rg|fd|cursor|cursorindexing|gemini)?ignore))(?=/|$)",
     re.IGNORECASE,
 )
+_NEVER_A_NAME = frozenset({"", ".", "..", ".git"})  # git itself refuses to check these out
 _NOT_TEXT = "Accord left out this file's content: it is binary, or very large.\n"
 
 
-class _Clean(NamedTuple):
+class _File(NamedTuple):
+    path: str
+    mode: str
+    blob: str
+    size: int
+
+
+class _Listing(NamedTuple):
     store: Store
-    tree: str  # as seats get it
-    blobs: dict[str, str]  # the readable files of that, by their real names
-    values: list[str]
+    files: dict[str, _File]  # those that seats may read
+    values: list[str]  # the change's credentials
 
 
 class ReadOnlyCheckouts:
-    """`find` runs on first need, so a replay touches nothing. If it finds no trees, the checkouts are empty.
+    """`find` runs on first need, so a replay touches nothing. If it finds no trees, the copy is empty.
 
     Where there is no change, give it the same tree twice.
     """
 
     def __init__(self, find: Callable[[], Trees | None], name: str = "") -> None:
-        self._name = name
+        self._name = name or "project"  # tools name a project after its folder
         self._trees = _once(find)
-        self._clean = _once(lambda: (trees := self._trees()) and _cleaned(trees))
-        self._free: list[Copy] = []
+        self._listing = _once(lambda: (trees := self._trees()) and _listed(trees))
+        self._copy = _once(self._make_copy)
         self._lock = threading.Lock()
         self._exits = ExitStack()
 
@@ -60,45 +67,46 @@ class ReadOnlyCheckouts:
         with self._lock:
             self._exits.close()
 
-    @contextmanager
-    def checkout(self) -> Iterator[Callable[[], Awaitable[Path]]]:
-        """One seat's `Ask.open`. Each opening resets the copy, which no other seat has until this is left."""
-        held: list[Copy] = []
-        yield lambda: asyncio.to_thread(self._open, held)
-        self._free += held
+    async def open(self) -> Path:
+        """Every seat's `Ask.open`. The copy is read-only, so that no seat leaves anything there for another."""
+        return await asyncio.to_thread(self._copy)
 
     async def trees(self) -> Trees | None:
         """As they are, secrets and all."""
         return await asyncio.to_thread(self._trees)
 
     async def files(self) -> list[str]:
-        clean = await asyncio.to_thread(self._clean)
-        return list(clean.blobs) if clean else []
+        listing = await asyncio.to_thread(self._listing)
+        return list(listing.files) if listing else []
 
     async def read(self, path: str) -> str | None:
         """A file as the seats see it."""
-        clean = await asyncio.to_thread(self._clean)
-        if not clean or path not in clean.blobs:
-            return None
-        return as_text(await asyncio.to_thread(clean.store.git, "cat-file", "blob", clean.blobs[path]))
+        return await asyncio.to_thread(self._read, path)
 
     async def scrubbed(self, text: str) -> str:
         """Other text that comes of the tree, such as a check's output, without the change's credentials."""
-        clean = await asyncio.to_thread(self._clean)
-        return scrub(text, clean.values if clean else [])
+        listing = await asyncio.to_thread(self._listing)
+        return scrub(text, listing.values if listing else [])
 
-    def _open(self, held: list[Copy]) -> Path:
+    def _read(self, path: str) -> str | None:
+        if not (listing := self._listing()) or path not in listing.files:
+            return None
+        ((_, text),) = _texts(listing, [listing.files[path]])
+        return text
+
+    def _make_copy(self) -> Path:
         with self._lock:
-            if not (clean := self._clean()):
-                return self._exits.enter_context(scratch_folder("checkout"))
-            if not held and self._free:
-                held.append(self._free.pop())
-            elif not held:
-                held.append(
-                    Copy(clean.store, self._exits.enter_context(scratch_folder("checkout")), self._name)
-                )
-            held[0].checkout(clean.tree)
-            return held[0].path
+            top = self._exits.enter_context(scratch_folder("checkout")) / self._name
+            folders = {str(top)}
+            try:
+                top.mkdir()
+                if listing := self._listing():
+                    _write(listing, top, folders)
+                self._exits.callback(_set_modes, folders, 0o700)
+                _set_modes(folders, 0o500)
+            except OSError as error:
+                raise StorageError(f"Cannot make a copy in {top.parent}: {error.strerror}.") from error
+            return top
 
 
 def real_name(path: str) -> str:
@@ -116,28 +124,58 @@ def _once(make: Callable[[], T]) -> Callable[[], T]:
     return get
 
 
-def _cleaned(trees: Trees) -> _Clean:
-    store = trees.store
+def _listed(trees: Trees) -> _Listing:
     change, values = without_secrets(diff_trees(trees), tree=trees.tree)
     secret = {left.file for left in change.not_reviewed if left.reason == SECRET}
-    rows = [row.split(maxsplit=3) for row in names(store.git("ls-tree", "-r", "-l", "-z", trees.tree))]
-    listed = [(mode, blob, *rest.partition("\t")[::2]) for mode, _, blob, rest in rows if mode != SUBMODULE]
-    # A partial clone gives no size for a file that it lacks.
-    kept = [
-        row
-        for row in listed
-        if row[2].isdigit() and not is_secret_file(row[3]) and shown(row[3]) not in secret
-    ]
-    contents = read_blobs(store, [blob for _, blob, size, _ in kept if int(size) <= MAX_FILE_BYTES])
-    stand_in, entries, blobs = write_blob(store, _NOT_TEXT), [], {}
-    for mode, blob, size, path in kept:
-        text = as_text(next(contents)) if int(size) <= MAX_FILE_BYTES else None
-        if text is None:
-            blob = stand_in
-        elif mode == LINK and leads_out(path, text):
-            continue
-        elif (clean := scrub(text, values)) != text:
-            blob = write_blob(store, clean)
-        blobs[shown(path)] = blob
-        entries.append(f"{mode} {blob}\t" + _STEERING.sub(rf"\1{_RENAMED}", path))
-    return _Clean(store, edited(store, store.git("mktree").decode().strip(), entries), blobs, values)
+    files = {}
+    for row in names(trees.store.git("ls-tree", "-r", "-l", "-z", trees.tree)):
+        head, _, path = row.partition("\t")
+        mode, _, blob, size = head.split()
+        # A partial clone gives no size for a file that it lacks.
+        if mode != SUBMODULE and size.isdigit() and _NEVER_A_NAME.isdisjoint(path.lower().split("/")):
+            files[shown(path)] = _File(path, mode, blob, int(size))
+    kept = {name: file for name, file in files.items() if name not in secret and not is_secret_file(name)}
+    return _Listing(trees.store, kept, values)
+
+
+def _texts(listing: _Listing, files: list[_File]) -> Iterator[tuple[_File, str]]:
+    """Each file's text, without credentials."""
+    contents = read_blobs(listing.store, [file.blob for file in files if file.size <= MAX_FILE_BYTES])
+    for file in files:
+        text = as_text(next(contents)) if file.size <= MAX_FILE_BYTES else None
+        yield file, _NOT_TEXT if text is None else scrub(text, listing.values)
+
+
+def _write(listing: _Listing, top: Path, folders: set[str]) -> None:
+    """Links come last, so that nothing is written through one. Of two names that collide, the first is kept."""
+    files = sorted(listing.files.values(), key=lambda file: file.mode == LINK)
+    for file, text in _texts(listing, files):
+        path = f"{top}/" + _STEERING.sub(rf"\1{_RENAMED}", file.path)
+        with suppress(FileExistsError, NotADirectoryError):
+            _make_folder(path.rpartition("/")[0], folders)
+            if file.mode != LINK:
+                _write_file(path, text.encode())
+            elif text and "\0" not in text and not leads_out(file.path, text):
+                Path(path).symlink_to(text)
+
+
+def _make_folder(folder: str, made: set[str]) -> None:
+    if folder not in made:
+        _make_folder(folder.rpartition("/")[0], made)
+        Path(folder).mkdir(exist_ok=not Path(folder).is_symlink())
+        made.add(folder)
+
+
+def _write_file(path: str, data: bytes) -> None:
+    handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o400)  # a file object costs as much again
+    try:
+        while data:
+            data = data[os.write(handle, data) :]
+    finally:
+        os.close(handle)
+
+
+def _set_modes(folders: set[str], mode: int) -> None:
+    for folder in folders:
+        with suppress(FileNotFoundError):
+            Path(folder).chmod(mode)

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from accord.git.change import Change, FileChange, Hunk, Leak, NotReviewed
 from accord.git.parts import size
+from accord.git.unified import RawHunk
 from accord.screening.secrets import (
     MASK,
     Credential,
@@ -109,6 +110,24 @@ class Diff:
 def mode_remark(old: str | None, new: str | None) -> str:
     changed = f"mode {old} to {new}" if old and new and old != new else ""
     return ", ".join(filter(None, (_MODES.get(new or old or ""), changed)))
+
+
+def hunks_of(parsed: Iterable[RawHunk], file: FileChange) -> list[Hunk]:
+    """Without git's notes on a missing newline. A deleted file has no new version, so it keeps its old numbers."""
+    return [
+        Hunk(
+            start=max(hunk.old_start if file.status == "deleted" else hunk.new_start, 1),
+            heading=readable(hunk.heading),
+            body=readable("\n".join(line.removesuffix("\r") for line in hunk.lines if line[0] != "\\")),
+        )
+        for hunk in parsed
+        if hunk.lines
+    ]
+
+
+def readable(text: str) -> str:
+    """A diff is parsed with its bytes kept, and shown as any source text is."""
+    return text if text.isascii() else text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def without_secrets(

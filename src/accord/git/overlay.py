@@ -9,9 +9,9 @@ from pathlib import Path
 
 from accord.config.home import cache_dir, config_dir, data_dir
 from accord.domain.errors import Refused
-from accord.git.change import NotReviewed
-from accord.git.diffs import MAX_FILE_BYTES, TOO_LARGE
-from accord.git.edits import shown
+from accord.git.change import FileChange, NotReviewed, version
+from accord.git.diffs import MAX_FILE_BYTES, TOO_LARGE, not_text
+from accord.git.names import shown
 from accord.git.listing import CACHES, is_installed
 from accord.git.store import Store
 from accord.process.git import git, joined, names
@@ -23,6 +23,7 @@ MAX_CHANGED_BYTES = 1_000_000_000
 class Overlay:
     def __init__(self, store: Store, root: Path) -> None:
         self.store, self.root = store, root
+        self.filtered: dict[str, str] = {}  # the files taken from disk through a clean filter, with its name
         self._foreign: dict[Path, Path | None] = {root: None}
         self._homes = {folder.resolve() for folder in (cache_dir(), config_dir(), data_dir())}
         hashing, objects = git(root, "rev-parse", "--show-object-format", "--git-path", "objects").split(
@@ -62,28 +63,60 @@ class Overlay:
             absent = set(paths) - set(present)
             git(self.root, "update-index", "--force-remove", "-z", "--stdin", stdin=joined(absent), env=env)
             command = ("-c", f"core.filemode={self._keeps_modes()}", "update-index", "--add", "--replace")
-            git(self.root, *command, "-z", "--stdin", stdin=joined(present), env=env)
+            self.filtered |= (filtered := self._filters(present, index))
+            if filtered:
+                self._add_filtered(filtered, index)
+            plain = (path for path in present if path not in filtered)
+            git(self.root, *command, "-z", "--stdin", stdin=joined(plain), env=env)
             return _written(self.store, index)
+
+    def _filters(self, paths: Sequence[str], index: Path) -> dict[str, str]:
+        """The clean filter of each path that has one. One that only the change assigns is not run."""
+        keys = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+        drivers = {key[len("filter.") :].rpartition(".")[0] for key in names(git(self.root, *keys, ok=(0, 1)))}
+        if not (drivers and paths):
+            return {}
+
+        def assigned(*options: str) -> list[str]:
+            ask = ("check-attr", *options, "-z", "--stdin", "filter")
+            return names(git(self.root, *ask, stdin=joined(paths), env=self._own_index(index)))[2::3]
+
+        found = zip(paths, assigned("--cached"), assigned(), strict=True)
+        return {path: now for path, before, now in found if before == now and now in drivers}
+
+    def _add_filtered(self, filtered: dict[str, str], index: Path) -> None:
+        """As git would store them. A filter that fails must stop this, or git would take the plain text."""
+        settings = ["core.splitIndex=false", *(f"filter.{name}.required=true" for name in set(filtered.values()))]
+        options = [part for setting in settings for part in ("-c", setting)]
+        command = ("update-index", "--add", "--replace", "-z", "--stdin")
+        git(self.root, *options, *command, stdin=joined(filtered), env=self._own_index(index))
+
+    def _own_index(self, index: Path) -> dict[str, str]:
+        """The user's settings, with the store's objects and index."""
+        return {"GIT_INDEX_FILE": str(index), "GIT_OBJECT_DIRECTORY": str(self.store.folder / "objects")}
 
     def changed_files(self) -> tuple[list[str], list[NotReviewed]]:
         """The paths that differ from HEAD, untracked ones included, and those that will not be read."""
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
-        taken, left, total = dict[str, None](), dict[str, str](), 0
+        taken, left, total = dict[str, None](), dict[str, NotReviewed](), 0
         for row in names(git(self.root, "status", *options)):
             path, full = row[3:], self.root / row[3:]
             if row[0] == "?" and (folder := self._foreign_folder(full.parent)):
-                left[f"{folder.relative_to(self.root)}/"] = "it holds untracked packages, caches or records"
+                name, reason = shown(f"{folder.relative_to(self.root)}/"), "it holds untracked packages, caches or records"
+                left[name] = NotReviewed(file=name, reason=reason, harmless=True)
             elif (size := full.lstat().st_size if os.path.lexists(full) else 0) > MAX_FILE_BYTES:
-                left[path] = TOO_LARGE
+                stamp = version(path, str(size), str(full.lstat().st_mtime_ns))
+                left[path] = not_text(FileChange(path=shown(path), version=stamp), TOO_LARGE)
             elif os.path.lexists(full / ".git") and not full.is_symlink():
-                left[f"{path.rstrip('/')}/"] = "it is a repository of its own: review it from inside"
+                reason = "it is a repository of its own: review it from inside"
+                left[path] = NotReviewed(file=shown(f"{path.rstrip('/')}/"), reason=reason)
                 taken |= {} if row[0] == "?" else {path: None}
             else:
                 taken[path], total = None, total + size
         if len(taken) > MAX_CHANGED_FILES or total > MAX_CHANGED_BYTES:
             limits = f"{MAX_CHANGED_FILES:,} files or {MAX_CHANGED_BYTES // 10**9} GB"
             raise Refused(f"The working tree's changes are over {limits}. Have git ignore what is generated.")
-        return list(taken), [NotReviewed(file=shown(path), reason=reason) for path, reason in left.items()]
+        return list(taken), list(left.values())
 
     def ignored_by(self, rules: Container[tuple[str, int]]) -> list[str]:
         """The untracked files and folders that these lines of ignore files hide."""

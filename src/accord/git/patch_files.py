@@ -1,53 +1,61 @@
 """Reading a patch file, as git, diff, a mail program or an editor saved it."""
 
-import codecs
 import email.policy
 import re
-
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchedFile, PatchSet
+from collections.abc import Container, Iterator
+from typing import NamedTuple
 
 from accord.domain.errors import Refused
-from accord.git.change import FileChange, Hunk, NotReviewed
-from accord.git.diffs import BINARY, Diff, mode_remark
+from accord.git.change import FileChange, NotReviewed, version
+from accord.git.diffs import BINARY, Diff, hunks_of, mode_remark, not_text
+from accord.git.names import shown
+from accord.git.unified import Damaged, Section, parse_diff
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-# After a hunk, any line of a diff that is not the next file's header or a mail's signature.
-_STRAY = re.compile(r"[-+ ](?!-- |- ?$|--$)")
 _PADDED_HEADER = re.compile(
     r"^((?:diff --git|index|(?:new|old|deleted) (?:file )?mode|--- a/|\+\+\+ b/).*\S) +$", re.M
 )
+# What git and diff write in place of a file's changes.
+_ONLY_NAMED = re.compile(
+    r"^(?:Only in (.+): (.+)|Submodule (.+) \w+\.\.\.?\w+.*|Binary files .+ and (.+) differ|\* Unmerged path (.+))$",
+    re.M,
+)
+
+
+class Patch(NamedTuple):
+    diff: Diff
+    text: str  # as `git apply` takes it
 
 
 def tidy(text: str) -> str:
-    """Undo what a terminal or an editor does to a patch."""
+    """Undo what a terminal or an editor does to a patch, and git's --line-prefix."""
     text = _COLOUR.sub("", text)
     if "\n" not in text or re.search(r"^\+\+\+ .*\r$", text, re.MULTILINE):
         text = re.sub(r"\r\n" if "\n" in text else r"\r", "\n", text)
+    margin, found, _ = text.partition("\n")[0].partition("diff --git ")
+    if margin and found:
+        text = "\n".join(line.removeprefix(margin) for line in text.split("\n"))
     text = _PADDED_HEADER.sub(r"\1", text)
     return text if text.endswith("\n") else text + "\n"
 
 
-def parse_patch(text: str, name: str) -> Diff:
-    if re.search(r"^diff --(cc|combined) ", text, re.MULTILINE):
-        raise Refused(f"{name} is the combined diff of a merge. Review the merge commit itself.")
-    try:
-        patch = PatchSet(text)
-    except UnidiffParseError as error:
-        # The rest of the library's message quotes the patch, which has not been screened.
-        raise Refused(f"{name} is a damaged patch: {str(error).partition(':')[0].lower()}.") from None
-    if not patch:
-        raise Refused(f"{name} is not a unified diff. Make one with `git diff` or `diff -u`.")
-    _require_whole_hunks(patch, text.split("\n"), name)
+def parse_patch(text: str, name: str, known: Container[str] = ()) -> Patch:
+    """`known` holds the project's paths, which settle a prefix that the patch alone does not."""
+    sections = _sections(text, name)
+    prefix = next(filter(None, (_prefix(each, known) for each in sections)), "")
+    paths = [each.new_name.removeprefix(prefix) if prefix else each.path for each in sections]
     files: dict[str, FileChange] = {}
-    for file in (_file(entry) for entry in patch if not entry.is_binary_file):
-        # A series of commits can change one file several times.
-        if (first := files.setdefault(file.path, file)) is not file:
-            first.hunks += file.hunks
-    binary = [NotReviewed(file=_file(entry).path, reason=BINARY) for entry in patch if entry.is_binary_file]
-    lone = re.findall(r"^Only in (.+): (.+)$", text, re.MULTILINE)
-    absent = [NotReviewed(file="/".join(at), reason="the patch names it without its content") for at in lone]
-    return Diff(list(files.values()), binary + absent)
+    binary = []
+    for section, path in zip(sections, paths, strict=True):
+        file = _file(section, shown(path))
+        if section.binary:
+            binary.append(not_text(file, BINARY))
+        elif file.status == "modified" and not (file.hunks or file.remark):
+            raise Refused(f"{name} is a damaged patch: it names a file and shows no change to it.")
+        elif (first := files.setdefault(file.path, file)) is not file:  # a series can change a file many times
+            first.hunks, first.version = first.hunks + file.hunks, version(first.version, file.version)
+    whole = "".join(section.rewritten(path) for section, path in zip(sections, paths, strict=True))
+    return Patch(Diff(list(files.values()), [*binary, *_only_named(text, sections)]), whole)
 
 
 def stated_purpose(text: str) -> str:
@@ -60,54 +68,42 @@ def stated_purpose(text: str) -> str:
     return f"{re.sub(r'^.PATCH[^]]*] ', '', subject)}\n\n{body}".strip()
 
 
-def _require_whole_hunks(patch: PatchSet, lines: list[str], name: str) -> None:
-    """The library passes over what it does not recognise, which would cut a change in silence."""
-    hunks = [hunk for file in patch for hunk in file]
-    for end in (max((row.diff_line_no or 0 for row in hunk), default=0) for hunk in hunks):
-        following = next((lines[n] for n in range(end, len(lines)) if lines[n].strip()), "")
-        if end and _STRAY.match(following):
-            raise Refused(
-                f"{name} is a damaged patch: the hunk that ends at line {end} is longer than it says."
-            )
-    if sum(line.startswith("@@") for line in lines) > len(hunks):
-        raise Refused(f"{name} is a damaged patch: an @@ line lacks its line numbers.")
-    for file in (_file(entry) for entry in patch if not entry and not entry.is_binary_file):
-        if file.status == "modified" and not file.remark:
-            raise Refused(f"{name} is a damaged patch: it names a file and shows no change to it.")
+def _sections(text: str, name: str) -> list[Section]:
+    if re.search(r"^diff --(cc|combined) ", text, re.MULTILINE):
+        raise Refused(f"{name} is the combined diff of a merge. Review the merge commit itself.")
+    try:
+        sections = parse_diff(text)
+    except Damaged as error:
+        raise Refused(f"{name} is a damaged patch: {error}.") from None
+    if not sections:
+        raise Refused(f"{name} is not a unified diff. Make one with `git diff` or `diff -u`.")
+    return sections
 
 
-def _file(entry: PatchedFile) -> FileChange:
-    old, new = _paths(entry)
-    file = FileChange(path=new or old or "", remark=mode_remark(entry.source_mode, entry.target_mode))
-    if not old or not new:
-        file.status = "added" if new else "deleted"
-    elif old != new and "\nrename from " in str(entry.patch_info):
-        file.status, file.old_path = "renamed", old
-    for hunk in entry:
-        rows = [row.line_type + row.value.rstrip("\r\n") for row in hunk if row.line_type in ("+", "-", " ")]
-        start = hunk.source_start if file.status == "deleted" else hunk.target_start
-        if rows:
-            file.hunks.append(Hunk(start=max(start, 1), heading=hunk.section_header, body="\n".join(rows)))
+def _prefix(section: Section, known: Container[str]) -> str:
+    """What stands before the longest end of both names that the project has, if `Section.path` is no file of it."""
+    old, new = section.old_name, section.new_name
+    if section.path in known or section.source or section.added or section.deleted or old.startswith("a/"):
+        return ""
+    return next((new[:at] for at in range(1, len(new)) if new[at:] in known and old.endswith(new[at:])), "")
+
+
+def _file(section: Section, path: str) -> FileChange:
+    file = FileChange(path=path, remark=mode_remark(*section.modes), version=version(path, section.text))
+    if "copy from" in section.facts:
+        copied = f"a copy of {shown(section.source or '')}"
+        file.status, file.remark = "added", ", ".join(filter(None, (copied, file.remark)))
+    elif section.source:
+        file.status, file.old_path = "renamed", shown(section.source)
+    elif section.added or section.deleted:
+        file.status = "added" if section.added else "deleted"
+    file.hunks = hunks_of(section.hunks, file)
     return file
 
 
-def _paths(entry: PatchedFile) -> tuple[str | None, str | None]:
-    old, new = (
-        None if name == "/dev/null" else _unquoted(name) for name in (entry.source_file, entry.target_file)
-    )
-    (old_top, _, old_rest), (new_top, _, new_rest) = (old or "").partition("/"), (new or "").partition("/")
-    by_git = old_top in ("a", "") and new_top in ("b", "") and bool(old_rest or new_rest)
-    if by_git or (old_top != new_top and old_rest and old_rest == new_rest):
-        return old and old_rest, new and new_rest
-    return old, new
-
-
-def _unquoted(name: str) -> str:
-    """Git writes an unusual name as a C string of UTF-8 bytes."""
-    if not (name.startswith('"') and name.endswith('"')):
-        return name
-    return (
-        codecs.decode(name[1:-1].encode(), "unicode_escape", "replace")
-        .encode("latin-1", "replace")
-        .decode(errors="replace")
-    )
+def _only_named(text: str, sections: list[Section]) -> Iterator[NotReviewed]:
+    inside = {section.body for section in sections if section.binary}
+    for found in _ONLY_NAMED.finditer(text):
+        if f"{found[0]}\n" not in inside:
+            path = shown("/".join(filter(None, found.groups())))
+            yield not_text(FileChange(path=path), "the patch names it without its content")

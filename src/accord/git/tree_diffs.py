@@ -1,24 +1,22 @@
 """The diff between two stored trees. A store reads no attributes and no settings, so nothing can shape it."""
 
 import codecs
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple, cast
 
 from accord.domain.errors import Refused
-from accord.git.change import FileChange, Hunk, version
-from accord.git.diffs import BINARY, MAX_DIFF_BYTES, MAX_FILE_BYTES, TOO_LARGE, Diff, mode_remark, not_text
-from accord.git.edits import shown
+from accord.git.change import FileChange, version
+from accord.git.diffs import BINARY, MAX_DIFF_BYTES, MAX_FILE_BYTES, TOO_LARGE, Diff, hunks_of, mode_remark, not_text
+from accord.git.names import shown
 from accord.git.store import Store
-from accord.process.git import failure, names, start_git
+from accord.git.unified import parse_diff, parse_hunks
+from accord.process.git import GitError, failure, names, start_git
 
 SUBMODULE = "160000"
 _SHAPE = ("--unified=8", "--ignore-cr-at-eol", "--no-ext-diff", "--no-textconv", "--full-index")
 _WHICH = ("-r", "--find-renames", "--ignore-submodules=none")
-_HUNK = re.compile(r"\n@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)\n")
-_BLOBS = re.compile(r"\nindex (\w+)\.\.(\w+)")
-_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -40,11 +38,7 @@ class _Entry(NamedTuple):
 
 def diff_trees(trees: Trees) -> Diff:
     # Sections are matched to files by their blobs, since a name in a patch's header can be ambiguous.
-    sections = {
-        found.groups(): section
-        for section in _patch(trees).split("\ndiff --git ")
-        if (found := _BLOBS.search(section))
-    }
+    sections = {section.blobs: section for section in parse_diff(_patch(trees))}
     diff = Diff([])
     for entry in _entries(trees):
         file, absent = _file(entry), "0" * len(entry.new_blob)
@@ -52,11 +46,12 @@ def diff_trees(trees: Trees) -> Diff:
         pairs = [(entry.old_blob, entry.new_blob)]
         if entry.letter == "T":
             pairs = [(entry.old_blob, absent), (absent, entry.new_blob)]
-        texts = [sections.get(pair, "") for pair in pairs]
+        found = [sections[pair] for pair in pairs if pair in sections]
         try:
-            if any("\nBinary files " in text for text in texts):
-                texts = [_as_text_diff(trees.store, entry)]
-            file.hunks = [hunk for text in texts for hunk in _hunks(text, file)]
+            if any(section.binary for section in found):
+                file.hunks = hunks_of(parse_hunks(_as_text_diff(trees.store, entry)), file)
+            else:
+                file.hunks = hunks_of((hunk for section in found for hunk in section.hunks), file)
         except _NotText as reason:
             diff.unread.append(not_text(file, str(reason)))
             continue
@@ -76,14 +71,17 @@ def as_text(data: bytes) -> str | None:
 
 
 def read_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes]:
-    for first in range(0, len(blobs), _BATCH):
-        wanted = "".join(f"{blob}\n" for blob in blobs[first : first + _BATCH])
-        out, at = store.git("cat-file", "--batch=%(objectsize)", stdin=wanted.encode()), 0
-        while at < len(out):
-            start = out.index(b"\n", at) + 1
-            end = start + int(out[at:start])
-            yield out[start:end]
-            at = end + 1
+    """From one git process, which reads ahead while the caller works."""
+    with TemporaryFile(dir=store.folder) as wanted:
+        wanted.write("".join(f"{blob}\n" for blob in blobs).encode())
+        wanted.seek(0)
+        command = ("cat-file", "--batch=%(objectsize)", "--buffer")
+        with start_git(store.folder, *command, env=store.env, stdin=wanted) as process:
+            out = cast(IO[bytes], process.stdout)
+            for _ in blobs:
+                if not (size := out.readline().strip()).isdigit():
+                    raise GitError("git failed: a file of the tree is missing from the repository.")
+                yield out.read(int(size) + 1)[:-1]
 
 
 def write_blob(store: Store, text: str) -> str:
@@ -111,7 +109,7 @@ def _patch(trees: Trees) -> str:
         )
     if process.returncode:
         raise failure(errors)
-    return patch.decode(errors="backslashreplace")
+    return patch.decode(errors="surrogateescape")
 
 
 def _entries(trees: Trees) -> Iterator[_Entry]:
@@ -132,19 +130,6 @@ def _file(entry: _Entry) -> FileChange:
     elif entry.letter in "AD":
         file.status = "added" if entry.letter == "A" else "deleted"
     return file
-
-
-def _hunks(section: str, file: FileChange) -> list[Hunk]:
-    pieces = _HUNK.split(section)[1:]
-    return [
-        Hunk(start=max(int(old if file.status == "deleted" else new), 1), heading=heading, body=_body(rest))
-        for old, new, heading, rest in zip(*[iter(pieces)] * 4, strict=True)
-    ]
-
-
-def _body(rest: str) -> str:
-    """Without git's notes on a missing newline."""
-    return "\n".join(row.removesuffix("\r") for row in rest.split("\n") if row[:1] in ("+", "-", " "))
 
 
 def _as_text_diff(store: Store, entry: _Entry) -> str:
