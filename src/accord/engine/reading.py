@@ -31,4 +31,6 @@ async def ask_reader(
         trees = await checkouts.trees()
         return {"tree": trees and trees.tree}
 
-    return await run.ask(replace(ask, access="read", open=checkouts.open, inline=inline or names, collect=seen))
+    return await run.ask(
+        replace(ask, access="read", open=checkouts.open, inline=inline or names, collect=seen)
+    )

@@ -31,12 +31,12 @@ def change_between(trees: Trees, source: str, purpose: str = "") -> Change:
     return without_secrets(diff_trees(trees), tree=trees.tree, source=source, purpose=purpose)[0]
 
 
-def read_commits(repository: Overlay, target: str) -> Read:
+def read_commits(repository: Overlay, target: str, purpose: str = "") -> Read:
     span = resolve(repository.root, target)
     base, tree = repository.commit(span.base), repository.commit(span.head)
     origin = Origin(root=shown(str(repository.root)), kind="commit", base=base, tree=tree)
     source = f"{target} ({span.base[:10] if span.base else 'nothing'} to {span.head[:10]})"
-    return _read(repository, origin, source, messages(repository.root, span))._replace(head=span.head)
+    return _read(repository, origin, source, purpose or messages(repository.root, span))._replace(head=span.head)
 
 
 def read_index(repository: Overlay) -> Read:
@@ -54,7 +54,11 @@ def read_working_tree(repository: Overlay) -> Read:
 
 
 def read_patch(
-    repository: Overlay | None, patch: Path | bytes, name: str = "", purpose: str = "", base: str | None = None
+    repository: Overlay | None,
+    patch: Path | bytes,
+    name: str = "",
+    purpose: str = "",
+    base: str | None = None,
 ) -> Read:
     """Seats get files to read only if the patch fits the commit `base`, or else the working tree."""
     from accord.git.patch_files import parse_patch, stated_purpose
@@ -65,7 +69,9 @@ def read_patch(
     if repository:
         origin = _at_commit(repository, base) if base else _on_disk(repository)[0]
         origin.kind, origin.patch = "patch", shown(str(patch.resolve())) if isinstance(patch, Path) else None
-    diff, tidied = parse_patch(text, name, _paths(repository.store, origin.tree) if repository and origin else ())
+    diff, tidied = parse_patch(
+        text, name, _paths(repository.store, origin.tree) if repository and origin else ()
+    )
     named = {file.path for file in diff.files} | {left.file for left in diff.unread}
     if repository and origin and (trees := _fitted(repository.store, origin.tree, tidied)):
         change = change_between(trees, source, purpose)
@@ -116,7 +122,9 @@ def _hold_back_sealed(repository: Overlay, change: Change) -> None:
     on_disk = {shown(path): repository.root / path for path in repository.filtered}
     for file in [file for file in change.files if file.path in on_disk]:
         added = [row.text.strip() for hunk in file.hunks for row in file.rows(hunk) if row.sign == "+"]
-        if added and set(added).isdisjoint(map(str.strip, (as_text(on_disk[file.path].read_bytes()) or "").split("\n"))):
+        if added and set(added).isdisjoint(
+            map(str.strip, (as_text(on_disk[file.path].read_bytes()) or "").split("\n"))
+        ):
             change.files.remove(file)
             change.not_reviewed.append(not_text(file, "a git filter stores it in another form"))
 

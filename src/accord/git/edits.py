@@ -18,7 +18,9 @@ class Edit(NamedTuple):
 def edits_in(patch: str) -> list[Edit]:
     edits: dict[str, Edit] = {}
     for section in parse_diff(patch):
-        before, after = [blob if blob.strip("0") else "" for blob in section.blobs] if section.blobs else (None, None)
+        before, after = (
+            [blob if blob.strip("0") else "" for blob in section.blobs] if section.blobs else (None, None)
+        )
         edit = Edit(section.path, before, after, section.text)
         if first := edits.get(edit.path):  # a file that becomes a link is deleted, then added
             edit = edit._replace(before=first.before, diff=first.diff + edit.diff)

@@ -14,7 +14,11 @@ def unquoted(name: str) -> str:
 
 def in_quotes(name: str) -> str:
     odd = b'"\\'
-    return '"' + "".join(chr(b) if 32 <= b < 127 and b not in odd else f"\\{b:03o}" for b in os.fsencode(name)) + '"'
+    return (
+        '"'
+        + "".join(chr(b) if 32 <= b < 127 and b not in odd else f"\\{b:03o}" for b in os.fsencode(name))
+        + '"'
+    )
 
 
 def shown(path: str) -> str:

@@ -11,8 +11,8 @@ from accord.config.home import cache_dir, config_dir, data_dir
 from accord.domain.errors import Refused
 from accord.git.change import FileChange, NotReviewed, version
 from accord.git.diffs import MAX_FILE_BYTES, TOO_LARGE, not_text
-from accord.git.names import shown
 from accord.git.listing import CACHES, is_installed
+from accord.git.names import shown
 from accord.git.store import Store
 from accord.process.git import git, joined, names
 
@@ -73,7 +73,9 @@ class Overlay:
     def _filters(self, paths: Sequence[str], index: Path) -> dict[str, str]:
         """The clean filter of each path that has one. One that only the change assigns is not run."""
         keys = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
-        drivers = {key[len("filter.") :].rpartition(".")[0] for key in names(git(self.root, *keys, ok=(0, 1)))}
+        drivers = {
+            key[len("filter.") :].rpartition(".")[0] for key in names(git(self.root, *keys, ok=(0, 1)))
+        }
         if not (drivers and paths):
             return {}
 
@@ -86,7 +88,10 @@ class Overlay:
 
     def _add_filtered(self, filtered: dict[str, str], index: Path) -> None:
         """As git would store them. A filter that fails must stop this, or git would take the plain text."""
-        settings = ["core.splitIndex=false", *(f"filter.{name}.required=true" for name in set(filtered.values()))]
+        settings = [
+            "core.splitIndex=false",
+            *(f"filter.{name}.required=true" for name in set(filtered.values())),
+        ]
         options = [part for setting in settings for part in ("-c", setting)]
         command = ("update-index", "--add", "--replace", "-z", "--stdin")
         git(self.root, *options, *command, stdin=joined(filtered), env=self._own_index(index))
@@ -102,7 +107,10 @@ class Overlay:
         for row in names(git(self.root, "status", *options)):
             path, full = row[3:], self.root / row[3:]
             if row[0] == "?" and (folder := self._foreign_folder(full.parent)):
-                name, reason = shown(f"{folder.relative_to(self.root)}/"), "it holds untracked packages, caches or records"
+                name, reason = (
+                    shown(f"{folder.relative_to(self.root)}/"),
+                    "it holds untracked packages, caches or records",
+                )
                 left[name] = NotReviewed(file=name, reason=reason, harmless=True)
             elif (size := full.lstat().st_size if os.path.lexists(full) else 0) > MAX_FILE_BYTES:
                 stamp = version(path, str(size), str(full.lstat().st_mtime_ns))

@@ -52,7 +52,9 @@ def parse_patch(text: str, name: str, known: Container[str] = ()) -> Patch:
             binary.append(not_text(file, BINARY))
         elif file.status == "modified" and not (file.hunks or file.remark):
             raise Refused(f"{name} is a damaged patch: it names a file and shows no change to it.")
-        elif (first := files.setdefault(file.path, file)) is not file:  # a series can change a file many times
+        elif (
+            first := files.setdefault(file.path, file)
+        ) is not file:  # a series can change a file many times
             first.hunks, first.version = first.hunks + file.hunks, version(first.version, file.version)
     whole = "".join(section.rewritten(path) for section, path in zip(sections, paths, strict=True))
     return Patch(Diff(list(files.values()), [*binary, *_only_named(text, sections)]), whole)

@@ -1,10 +1,12 @@
 """What a revision or a range means for a review, in a full clone or a shallow one."""
 
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from accord.domain.errors import Refused
+from accord.git.names import shown
 from accord.process.git import git
 
 MOST_MESSAGES = 100
@@ -60,8 +62,25 @@ def _parent(root: Path, commit: str, target: str) -> str | None:
     return parent
 
 
+def fork_point(root: Path, base: str, head: str) -> str:
+    """Empty if the two have no common ancestor here."""
+    return git(root, "merge-base", base, head, ok=(0, 1, 128)).decode().strip()
+
+
+def line_of(root: Path, target: str) -> tuple[str, str]:
+    """The branch that a target is on, and the one that it starts from if it is a range. Either may be empty."""
+    start, dots, end = target.replace("...", "..").rpartition("..")
+    since = _branch(root, start) if dots else ""
+    return _branch(root, end or "HEAD"), since
+
+
+def _branch(root: Path, name: str) -> str:
+    found = git(root, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name or "HEAD", ok=(0, 1, 128))
+    return shown(os.fsdecode(found.strip())) if found.startswith(b"refs/") else ""
+
+
 def _fork_point(root: Path, base: str, head: str, target: str) -> str:
-    if point := git(root, "merge-base", base, head, ok=(0, 1)).decode().strip():
+    if point := fork_point(root, base, head):
         return point
     advice = f"{_advice(root)} Two dots compare the two trees as they are.".strip()
     raise Refused(f"The ends of {target} have no common ancestor here. {advice}")

@@ -8,7 +8,16 @@ from typing import IO, NamedTuple, cast
 
 from accord.domain.errors import Refused
 from accord.git.change import FileChange, version
-from accord.git.diffs import BINARY, MAX_DIFF_BYTES, MAX_FILE_BYTES, TOO_LARGE, Diff, hunks_of, mode_remark, not_text
+from accord.git.diffs import (
+    BINARY,
+    MAX_DIFF_BYTES,
+    MAX_FILE_BYTES,
+    TOO_LARGE,
+    Diff,
+    hunks_of,
+    mode_remark,
+    not_text,
+)
 from accord.git.names import shown
 from accord.git.store import Store
 from accord.git.unified import parse_diff, parse_hunks

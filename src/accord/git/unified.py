@@ -77,7 +77,13 @@ class Section:
     def rewritten(self, path: str) -> str:
         """As `git apply` takes it, under this path."""
         old, new = in_quotes(f"a/{self.source or path}"), in_quotes(f"b/{path}")
-        implied = {"new file mode": "100644"} if self.added else {"deleted file mode": "100644"} if self.deleted else {}
+        implied = (
+            {"new file mode": "100644"}
+            if self.added
+            else {"deleted file mode": "100644"}
+            if self.deleted
+            else {}
+        )
         head = [f"{_GIT}{old} {new}", *(f"{name} {value}" for name, value in (implied | self.facts).items())]
         if self.hunks:
             head += [f"--- {_NO_FILE if self.added else old}", f"+++ {_NO_FILE if self.deleted else new}"]

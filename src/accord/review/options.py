@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from accord.domain.options import Option, PathLike, RunOptions, Workspace
+from accord.domain.options import Option, PathLike, RunOptions, SandboxOptions, Workspace
 
 
 @dataclass(frozen=True)
-class ReviewOptions(RunOptions):
+class ReviewOptions(SandboxOptions, RunOptions):
     target: Annotated[
         str | None,
         Option(
-            "A commit or a range. By default, the working tree against HEAD.",
-            metavar="[REV | A..B | A...B]",
+            "A commit, a range or a pull request's URL. By default, the working tree against HEAD.",
+            metavar="[REV | A..B | A...B | PR_URL]",
             mcp="optional",
         ),
     ] = None
@@ -26,7 +26,13 @@ class ReviewOptions(RunOptions):
         str | None, Option("What the change must achieve. By default, its stated purpose.", mcp="optional")
     ] = None
     check: Annotated[
-        str | None, Option("Run this on the change, for the tests seat.", metavar="CMD", mcp="optional")
+        str | Sequence[str] | None,
+        Option("Run this on the change, in the sandbox. Implies --reproduce.", metavar="CMD", mcp="optional"),
+    ] = None
+    reproduce: Annotated[bool, Option("Run each finding's script, and try its fix, in the sandbox.")] = False
+    fresh: Annotated[bool, Option("Read every file again, whatever earlier reviews found.")] = False
+    memory: Annotated[
+        PathLike | None, Option("Remember between pushes in this file, as CI must.", metavar="FILE")
     ] = None
     files: Annotated[
         Sequence[PathLike] | None, Option("Context, such as a specification.", "-f", "--file")

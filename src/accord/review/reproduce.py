@@ -10,6 +10,7 @@ from accord.checks.comparison import compare
 from accord.checks.workspace import CheckWorkspace
 from accord.domain.base import Model
 from accord.domain.checks import Check, CheckRun
+from accord.domain.errors import Paused
 from accord.engine.run import Run
 from accord.git.edits import edits_in, shown
 from accord.git.patches import patch_between
@@ -125,8 +126,11 @@ class Reproducer:
         return Ran(passed=passed, code=ran.code, timed_out=ran.timed_out, output=output), ran.sandbox
 
     async def _combine(self, tested: Sequence[Finding]) -> Offer:
-        trees, taken = (await self._site()).trees, list[Finding]()
-        tree = trees.tree
+        try:
+            trees = (await self._site()).trees
+        except Paused:  # in a reply, after the files have changed
+            return Offer(patch=tested[0].tested_fix, fixes=[tested[0].id])
+        tree, taken = trees.tree, list[Finding]()
         for finding in tested:
             with suppress(GitError):
                 more = await asyncio.to_thread(trees.store.patched, tree, finding.tested_fix.encode())

@@ -9,7 +9,7 @@ from accord.domain.checks import Check
 from accord.domain.goal import Goal
 from accord.domain.justification import Justification
 from accord.domain.results import Request, Result
-from accord.git.change import Change, NotReviewed, Origin
+from accord.git.change import Change, NotReviewed, Origin, version
 from accord.review.replies import Verdict
 
 SEATS = ("architecture", "quality", "tests")
@@ -111,6 +111,16 @@ class Finding(Model):
     part: int = 0  # of the change, where a seat raised it
     files: list[str] = []  # those that a doubt or a shortfall is about
     anchor: str = ""  # a hash of the code that it is about, by which a later review sees whether that changed
+    removed: bool = False  # it quotes a line that the change removes
+
+    @property
+    def by_a_seat(self) -> bool:
+        return self.kind in ("defect", "comment")
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same in two reviews only if it is the very finding, about the very code."""
+        return self.kind, self.file, self.anchor, self.problem, self.line if self.kind == "credential" else None
 
     @property
     def term(self) -> str | None:
@@ -189,11 +199,30 @@ class Recalled(Model):
 
     run: str | None = None
     unchanged: bool = False  # the last of them judged this very change, on the same terms
+    same_code: bool = False  # the same, on any terms
+    check: Checked | None = None  # for a reply, which does not run it again
     reused: list[str] = []  # the files whose review still holds
     findings: list[Finding] = []  # theirs, each where its code now is
     touched: list[str] = []  # the ids of those whose code has changed
+    gone: list[str] = []  # of those whose quotation is no longer there
+    due: list[str] = []  # of those that the push could have mended
     dismissed: list[Finding] = []  # rulings on code that is still the same
     issued: int = 0  # how many ids have been given out
+
+
+class Line(Model):
+    """Which branch or pull request a review is of."""
+
+    root: str = ""
+    branch: str = ""  # or a pull request's address, or a patch's name; empty if a commit is on no branch
+    since: str = ""  # what a range starts from, by name, since the commit of that name moves on
+    base: str = ""  # the tree before the change
+    head: str | None = None
+    mock: bool = False
+
+    @property
+    def key(self) -> str:
+        return version(self.root, self.branch, str(self.mock))
 
 
 class Challenge(Model):
@@ -212,6 +241,7 @@ class ReviewRequest(Request):
     conventions: str = ""
     part_chars: int
     terms_digest: str = ""  # of all that shapes a verdict besides the change
+    line: Line = Field(default_factory=Line)
     recalled: Recalled = Field(default_factory=Recalled)
     challenge: Challenge | None = None
 

@@ -8,7 +8,7 @@ from accord.domain.justification import Justification
 from accord.review.replies import Comment, Confirmation, Defect, RunnableDefect
 from accord.review.results import Finding, Strength
 from accord.review.verdict.causes import fold, names_id, resembles, same_code, says_the_same
-from accord.review.verdict.citations import Place
+from accord.review.verdict.citations import Place, squeeze
 
 REFUTED = "an independent seat refuted it with evidence"
 WITHDRAWN = "its seat withdrew it when asked again"
@@ -113,17 +113,16 @@ def join_causes(findings: list[Finding], upheld: Finding, same: Iterable[Finding
 
 def is_again(old: Finding, new: Finding) -> bool:
     """Whether `new` is an earlier review's finding, raised again."""
-    if old.file != new.file or (old.kind == "comment") != (new.kind == "comment"):
+    if (old.kind, old.file) != (new.kind, new.file):
         return False
-    return (
-        names_id(new, old.id) or (same_code(old, new) and resembles(old, new)) or old.problem == new.problem
-    )
+    if not old.by_a_seat:
+        return old.kind != "credential" or old.problem == new.problem
+    same_quote = same_code(old, new) or squeeze(old.quote) == squeeze(new.quote)
+    return names_id(new, old.id) or (same_quote and resembles(old, new)) or old.problem == new.problem
 
 
 def is_dismissed_by(ruled: Finding, new: Finding) -> bool:
     """Stricter than `is_again`, since another defect on the same line must still be heard."""
-    if ruled.file != new.file:
-        return False
     return same_code(ruled, new) and (says_the_same(ruled, new) or names_id(new, ruled.id))
 
 

@@ -24,5 +24,5 @@ def review_exit(findings: Sequence[Finding], reviewed: Sequence[str]) -> Exit | 
     if any(finding.blocking for finding in findings):
         return FIX
     if any(finding.undecided for finding in findings):
-        return COMMENTS_ONLY
+        return COMMENTS_ONLY if reviewed else None
     return PASSED if reviewed or any(finding.dismissal for finding in findings) else None
