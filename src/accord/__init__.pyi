@@ -29,6 +29,7 @@ from .evals.start import eval as eval
 from .evals.start import eval_async as eval_async
 from .plan.start import plan as plan
 from .plan.start import plan_async as plan_async
+from .review.dismiss import dismiss as dismiss
 from .review.start import review as review
 from .review.start import review_async as review_async
 from .solve.apply import apply as apply

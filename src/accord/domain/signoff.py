@@ -12,3 +12,4 @@ class Signoff(Result):
     note: str
     by: str
     at: str
+    finding: str | None = None  # of a review, where the ruling dismisses that alone

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from accord.engine.briefs import joined, quoted
 from accord.git.edits import shown
 from accord.git.store import Store
-from accord.git.tree_diffs import as_text, read_blobs
+from accord.git.tree_diffs import read_blobs, text_in
 from accord.process.git import names
 from accord.screening.secrets import is_secret_file, redact
 
@@ -32,7 +32,7 @@ def conventions(store: Store, tree: str, paths: Sequence[str] = ()) -> str:
     blobs = {name: blob for name in found if (blob := _content(store, files, name))}
     parts, left_out, seen, room = [], [], set(), MOST_CHARS
     for name, data in zip(blobs, read_blobs(store, list(blobs.values())), strict=True):
-        text = (as_text(data) or "").lstrip("\ufeff").strip()
+        text = (text_in(data) or "").lstrip("\ufeff").strip()
         if not text or (scope := (_folder(name), text)) in seen:
             continue
         seen.add(scope)
@@ -71,7 +71,7 @@ def _content(store: Store, files: dict[str, tuple[str, str]], name: str) -> str 
     mode, blob = files[name]
     if mode != _LINK:
         return blob
-    link = as_text(store.git("cat-file", "blob", blob)) or ""
+    link = text_in(store.git("cat-file", "blob", blob)) or ""
     target = posixpath.normpath(posixpath.join(posixpath.dirname(name), link))
     mode, blob = files.get(target, (_LINK, ""))
     return None if mode == _LINK or is_secret_file(target) else blob

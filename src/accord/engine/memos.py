@@ -13,6 +13,11 @@ def memo_of(result: Result) -> Memo:
     if isinstance(result, Signoff):
         standing = f"A ruling on run {result.about}, sealed as record {result.run_id}."
         badge: tuple[str, Tone] = ("Approved", "good") if result.approved else ("Rejected", "bad")
+        if result.finding:
+            standing, badge = (
+                f"{standing} It counts from the next review, until that code changes.",
+                ("Dismissed", ""),
+            )
         return Memo(result.reason, standing=standing, badge=badge)
     if result.dry_run:
         return _dry_run(result, result.dry_run)

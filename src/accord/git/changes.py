@@ -15,7 +15,7 @@ from accord.git.names import shown
 from accord.git.overlay import Overlay
 from accord.git.revisions import commit_named, messages, resolve
 from accord.git.store import Store
-from accord.git.tree_diffs import Trees, as_text, diff_trees
+from accord.git.tree_diffs import Trees, diff_trees, text_in
 from accord.inputs.text import Unreadable, decode
 from accord.process.git import GitError, names
 
@@ -36,7 +36,9 @@ def read_commits(repository: Overlay, target: str, purpose: str = "") -> Read:
     base, tree = repository.commit(span.base), repository.commit(span.head)
     origin = Origin(root=shown(str(repository.root)), kind="commit", base=base, tree=tree)
     source = f"{target} ({span.base[:10] if span.base else 'nothing'} to {span.head[:10]})"
-    return _read(repository, origin, source, purpose or messages(repository.root, span))._replace(head=span.head)
+    return _read(repository, origin, source, purpose or messages(repository.root, span))._replace(
+        head=span.head
+    )
 
 
 def read_index(repository: Overlay) -> Read:
@@ -122,9 +124,8 @@ def _hold_back_sealed(repository: Overlay, change: Change) -> None:
     on_disk = {shown(path): repository.root / path for path in repository.filtered}
     for file in [file for file in change.files if file.path in on_disk]:
         added = [row.text.strip() for hunk in file.hunks for row in file.rows(hunk) if row.sign == "+"]
-        if added and set(added).isdisjoint(
-            map(str.strip, (as_text(on_disk[file.path].read_bytes()) or "").split("\n"))
-        ):
+        plain = text_in(on_disk[file.path].read_bytes()) if added and on_disk[file.path].is_file() else ""
+        if added and set(added).isdisjoint(map(str.strip, (plain or "").split("\n"))):
             change.files.remove(file)
             change.not_reviewed.append(not_text(file, "a git filter stores it in another form"))
 

@@ -15,7 +15,7 @@ from accord.git.diffs import MAX_FILE_BYTES, SECRET, scrub, without_secrets
 from accord.git.names import shown
 from accord.git.snapshots import LINK, leads_out
 from accord.git.store import Store
-from accord.git.tree_diffs import SUBMODULE, Trees, as_text, diff_trees, read_blobs
+from accord.git.tree_diffs import SUBMODULE, Trees, diff_trees, read_blobs, text_in
 from accord.process.git import names
 from accord.process.scratch import scratch_folder
 from accord.screening.secrets import is_secret_file
@@ -142,7 +142,7 @@ def _texts(listing: _Listing, files: list[_File]) -> Iterator[tuple[_File, str]]
     """Each file's text, without credentials."""
     contents = read_blobs(listing.store, [file.blob for file in files if file.size <= MAX_FILE_BYTES])
     for file in files:
-        text = as_text(next(contents)) if file.size <= MAX_FILE_BYTES else None
+        text = text_in(next(contents)) if file.size <= MAX_FILE_BYTES else None
         yield file, _NOT_TEXT if text is None else scrub(text, listing.values)
 
 

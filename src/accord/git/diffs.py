@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from accord.git.change import Change, FileChange, Hunk, Leak, NotReviewed
 from accord.git.parts import size
 from accord.git.unified import RawHunk
+from accord.inputs.text import as_text
 from accord.screening.secrets import (
     MASK,
     Credential,
@@ -127,7 +128,7 @@ def hunks_of(parsed: Iterable[RawHunk], file: FileChange) -> list[Hunk]:
 
 def readable(text: str) -> str:
     """A diff is parsed with its bytes kept, and shown as any source text is."""
-    return text if text.isascii() else text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return text if text.isascii() else as_text(text.encode(errors="surrogateescape"))
 
 
 def without_secrets(

@@ -107,10 +107,8 @@ class Overlay:
         for row in names(git(self.root, "status", *options)):
             path, full = row[3:], self.root / row[3:]
             if row[0] == "?" and (folder := self._foreign_folder(full.parent)):
-                name, reason = (
-                    shown(f"{folder.relative_to(self.root)}/"),
-                    "it holds untracked packages, caches or records",
-                )
+                name = shown(f"{folder.relative_to(self.root)}/")
+                reason = "it holds untracked packages, caches or records"
                 left[name] = NotReviewed(file=name, reason=reason, harmless=True)
             elif (size := full.lstat().st_size if os.path.lexists(full) else 0) > MAX_FILE_BYTES:
                 stamp = version(path, str(size), str(full.lstat().st_mtime_ns))

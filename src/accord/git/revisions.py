@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from accord.domain.errors import Refused
 from accord.git.names import shown
+from accord.inputs.text import as_text
 from accord.process.git import git
 
 MOST_MESSAGES = 100
@@ -41,7 +42,7 @@ def messages(root: Path, span: Span) -> str:
     """The commits' messages, oldest first, without the trailers that name people."""
     commits = f"{span.base}..{span.head}" if span.base else span.head
     log = git(root, "log", "--reverse", f"-{MOST_MESSAGES}", "--encoding=UTF-8", "--format=%B", commits, "--")
-    return re.sub(r"(?im)^[\w-]+-by: .*\n", "", log.decode(errors="replace")).strip()
+    return re.sub(r"(?im)^[\w-]+-by: .*\n", "", as_text(log)).strip()
 
 
 def _require(root: Path, name: str) -> str:
@@ -75,7 +76,8 @@ def line_of(root: Path, target: str) -> tuple[str, str]:
 
 
 def _branch(root: Path, name: str) -> str:
-    found = git(root, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name or "HEAD", ok=(0, 1, 128))
+    command = ("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options")
+    found = git(root, *command, name or "HEAD", ok=(0, 1, 128))
     return shown(os.fsdecode(found.strip())) if found.startswith(b"refs/") else ""
 
 

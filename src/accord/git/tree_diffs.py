@@ -21,6 +21,7 @@ from accord.git.diffs import (
 from accord.git.names import shown
 from accord.git.store import Store
 from accord.git.unified import parse_diff, parse_hunks
+from accord.inputs.text import as_text
 from accord.process.git import GitError, failure, names, start_git
 
 SUBMODULE = "160000"
@@ -70,13 +71,14 @@ def diff_trees(trees: Trees) -> Diff:
     return diff
 
 
-def as_text(data: bytes) -> str | None:
-    """Git calls UTF-16 binary, and source code with one NUL in it, which would let it dodge review."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if not (nuls := data.count(0)):
-        return data.decode(errors="backslashreplace")
-    return data.decode() if nuls * 20 < len(data) == len(data.decode(errors="ignore").encode()) else None
+def text_in(data: bytes) -> str | None:
+    """None for a binary file. Git also calls UTF-16 binary, and source with one NUL, which would dodge review."""
+    nuls = 0 if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else data.count(0)
+    return (
+        as_text(data)
+        if not nuls or nuls * 20 < len(data) == len(data.decode(errors="ignore").encode())
+        else None
+    )
 
 
 def read_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes]:
@@ -147,7 +149,7 @@ def _as_text_diff(store: Store, entry: _Entry) -> str:
         stored = int(mode) and mode != SUBMODULE
         if stored and int(store.git("cat-file", "-s", blob)) > MAX_FILE_BYTES:
             raise _NotText(TOO_LARGE)
-        if (text := as_text(store.git("cat-file", "blob", blob)) if stored else "") is None:
+        if (text := text_in(store.git("cat-file", "blob", blob)) if stored else "") is None:
             raise _NotText(BINARY)
         blobs.append(write_blob(store, text))
     return store.git("diff", "--text", *_SHAPE, *blobs).decode()

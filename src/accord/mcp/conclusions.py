@@ -86,7 +86,9 @@ def _review(result: ReviewResult) -> Json:
 
 
 def _finding(finding: Finding) -> Json:
-    return finding.model_dump(include={"file", "line", "blocking", "problem", "remedy"})
+    return finding.model_dump(
+        include={"id", "file", "line", "blocking", "undecided", "evidence", "problem", "remedy"}
+    )
 
 
 def _solution(result: Solution) -> Json:

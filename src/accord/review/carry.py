@@ -33,13 +33,17 @@ class Carry:
         mended = await together(*map(self._is_mended, standing))
         fixed = [old for old, gone in zip(standing, mended, strict=True) if gone]
         fixed += [old for old in left if old.stands and self._was_looked_for(old)]
-        findings += [old for old in left if old not in fixed and (old in standing or self._still_applies(old))]
+        findings += [
+            old for old in left if old not in fixed and (old in standing or self._still_applies(old))
+        ]
         findings += own.shortfall(sorted(self._seats.shortfalls), [])
         for finding in findings:
             finding.state = "open" if finding.id and not finding.dismissal else finding.state
         await self._anchor(findings)
         self._heed_rulings(findings)
-        result.fixed = [old.model_copy(update={"state": "fixed", "blocking": False, "undecided": None}) for old in fixed]
+        result.fixed = [
+            old.model_copy(update={"state": "fixed", "blocking": False, "undecided": None}) for old in fixed
+        ]
         result.findings = ordered(findings, self._request.goal.terms, self._recalled.issued)
         name_families(result.findings, [])
 
@@ -48,11 +52,15 @@ class Carry:
 
     def _was_looked_for(self, old: Finding) -> bool:
         """Accord's own code has looked again, and has not found it."""
-        return old.kind in ("credential", "unread") or (old.kind == "check" and self._request.check is not None)
+        return old.kind in ("credential", "unread") or (
+            old.kind == "check" and self._request.check is not None
+        )
 
     def _still_applies(self, old: Finding) -> bool:
         if old.by_a_seat:
-            return self._recalled.unchanged or (old.file in self._recalled.reused and old.id not in self._recalled.touched)
+            return self._recalled.unchanged or (
+                old.file in self._recalled.reused and old.id not in self._recalled.touched
+            )
         return old.kind == "doubt" and self._recalled.unchanged and bool(old.files)
 
     async def _is_mended(self, old: Finding) -> bool:
@@ -74,7 +82,9 @@ class Carry:
     async def _is_refuted(self, old: Finding) -> bool:
         run, subject, challenge = self._seats.run, self._seats.subject, self._request.challenge
         near = [file for file in subject.change.files if file.path == old.file]
-        part = split([*near, *(file for file in subject.to_read if file not in near)], subject.part_chars or PART_CHARS)
+        part = split(
+            [*near, *(file for file in subject.to_read if file not in near)], subject.part_chars or PART_CHARS
+        )
         why = f"a person challenged {old.id}" if challenge else f"the push may have mended {old.id}"
         run.escalate(f"confirm/{old.id}", "confirmer", why)
         more = briefs.challenged(challenge.text) if challenge else briefs.RAISED_EARLIER
@@ -84,7 +94,11 @@ class Carry:
         if reply.ruling == "refuted" and not challenge and old.id in self._recalled.touched:
             old.confirmation = f"Refuted: {reply.evidence}"
             return True
-        if old.blocking and old.id not in self._recalled.touched and (reply.ruling == "cannot_tell" or lack_in(reply, place)):
+        if (
+            old.blocking
+            and old.id not in self._recalled.touched
+            and (reply.ruling == "cannot_tell" or lack_in(reply, place))
+        ):
             old.confirmation = f"No evidence against it: {reply.evidence}"
             return False
         confirm(old, reply, place, subject.goal.terms)
@@ -95,7 +109,9 @@ class Carry:
 
         async def read() -> Anchors:
             anchors = [await self._code.anchor(finding) for finding in cited]
-            return Anchors(anchors=anchors, removed=[await self._code.is_removed(finding) for finding in cited])
+            return Anchors(
+                anchors=anchors, removed=[await self._code.is_removed(finding) for finding in cited]
+            )
 
         if cited:
             found = await self._seats.run.step("anchors", Anchors, read)
@@ -117,6 +133,8 @@ class Carry:
 
 def _matched(old: Finding, findings: Sequence[Finding]) -> bool:
     """Give its id to the finding that raises it again, if there is one."""
-    if new := next((new for new in findings if not new.id and not new.dismissal and is_again(old, new)), None):
+    if new := next(
+        (new for new in findings if not new.id and not new.dismissal and is_again(old, new)), None
+    ):
         new.id = old.id
     return new is not None

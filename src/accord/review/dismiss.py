@@ -33,7 +33,9 @@ def dismiss(run: str, finding: str, *, note: str, by: str | None = None) -> Sign
     if record.kind != "review":
         raise Refused(f"Run {record.run_id} is a {record.kind}, so it has no findings to dismiss.")
     if not memory:
-        raise Refused(f"Run {record.run_id} is unfinished, or from another release or key. Review the change again.")
+        raise Refused(
+            f"Run {record.run_id} is unfinished, or from another release or key. Review the change again."
+        )
     if finding not in (ids := [each.id for each in memory.findings]):
         raise Refused(f"Run {record.run_id} has no finding {finding}. It has: {', '.join(ids) or 'none'}.")
     return rule_on(record, approve=True, note=note.strip(), by=by, finding=finding)

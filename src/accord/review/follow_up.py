@@ -24,7 +24,9 @@ async def follow_up(given: FollowUp) -> ReviewResult:
             request.recalled.check = given.result(ReviewResult).check
             request.challenge = Challenge(text=given.text, findings=challenged) if challenged else None
         if not request.challenge:
-            words = Document(name="the user's reply to an earlier review", passages=[Passage(text=given.text)])
+            words = Document(
+                name="the user's reply to an earlier review", passages=[Passage(text=given.text)]
+            )
             request.context.documents.append(words)
         return await start(session, request)
 

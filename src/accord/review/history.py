@@ -30,7 +30,9 @@ def note_review(ledger: Ledger, line: Line, run_id: str) -> None:
 
 def from_ledger(ledger: Ledger, request: ReviewRequest) -> Memory:
     line = request.line
-    runs = [(run, Line.model_validate(other)) for run, other in reversed(ledger.side.get(_SCOPE, line.key) or [])]
+    runs = [
+        (run, Line.model_validate(other)) for run, other in reversed(ledger.side.get(_SCOPE, line.key) or [])
+    ]
     finished = (memory_in(ledger, run) for run, other in runs if _goes_on(other, line))
     memory = next(filter(None, finished), Memory())
     return _with_rulings_on(ledger, [run for run, _ in runs], memory, request)
@@ -38,7 +40,9 @@ def from_ledger(ledger: Ledger, request: ReviewRequest) -> Memory:
 
 def from_file(ledger: Ledger, file: Path, request: ReviewRequest) -> Memory:
     if request.origin and file.resolve().is_relative_to(request.origin.root):
-        raise Refused("--memory must lie outside the repository, where the change under review cannot write it.")
+        raise Refused(
+            "--memory must lie outside the repository, where the change under review cannot write it."
+        )
     try:
         memory = Memory.model_validate_json(file.read_bytes() or b"{}") if file.exists() else Memory()
     except OSError as error:

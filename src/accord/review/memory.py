@@ -12,7 +12,7 @@ from accord.review.replies import Citation
 from accord.review.results import Dismissal, Finding, Recalled, ReviewRequest, ReviewResult
 from accord.review.verdict import reach
 from accord.review.verdict.citations import Place, by_quotation, in_diff, in_text
-from accord.review.verdict.findings import dismiss
+from accord.review.verdict.findings import dismiss, is_again
 
 
 class Seen(Model):
@@ -94,7 +94,9 @@ class Code:
         return "\n".join(known.get(n, "") for n in range(1, max(known, default=0) + 1))
 
 
-async def recall(memory: Memory, request: ReviewRequest, trees: Trees | None, *, fresh: bool = False) -> Recalled:
+async def recall(
+    memory: Memory, request: ReviewRequest, trees: Trees | None, *, fresh: bool = False
+) -> Recalled:
     """`fresh` keeps the ids and the rulings, and has every file read again."""
     change = request.change
     same_terms = memory.terms == request.terms_digest and not fresh
@@ -108,7 +110,11 @@ async def recall(memory: Memory, request: ReviewRequest, trees: Trees | None, *,
         code = Code(change, checkouts)
         for finding in (old.model_copy(deep=True) for old in memory.findings):
             # A finding from elsewhere on the branch has no id yet, and so was not made on this very tree.
-            if finding.by_a_seat and not (same_code and finding.id) and not await _holds(finding, code, recalled):
+            if (
+                finding.by_a_seat
+                and not (same_code and finding.id)
+                and not await _holds(finding, code, recalled)
+            ):
                 if finding.dismissal:
                     continue
                 recalled.touched.append(finding.id)
@@ -162,7 +168,11 @@ def _touched_names(memory: Memory, request: ReviewRequest, trees: Trees | None) 
     if memory.base == request.line.base:
         return names
     try:
-        moved = diff_trees(Trees(trees.store, memory.base, trees.base)).files if trees and memory.base.isalnum() else None
+        moved = (
+            diff_trees(Trees(trees.store, memory.base, trees.base)).files
+            if trees and memory.base.isalnum()
+            else None
+        )
     except Refused:
         return None
     return None if moved is None else names.union(*map(reach.definitions, moved))
@@ -172,7 +182,10 @@ def with_rulings(memory: Memory, ruled: Iterable[Finding], paths: Sequence[str])
     """Add findings that were dismissed in other reviews of the branch, if they are about this change's files."""
     known = {finding.identity: finding for finding in memory.findings}
     for finding in ruled:
-        if mine := known.get(finding.identity):
+        reworded = (
+            f for f in memory.findings if f.id == finding.id and f.identity[:3] == finding.identity[:3]
+        )
+        if mine := known.get(finding.identity) or next((f for f in reworded if is_again(finding, f)), None):
             dismiss(mine, finding.model_copy(update={"id": mine.id}))
         elif finding.file in paths or finding.file is None:
             known[finding.identity] = finding.model_copy(update={"id": ""})

@@ -50,7 +50,11 @@ async def protocol(
 
 
 async def _judge(
-    run: Run, request: ReviewRequest, result: ReviewResult, checkouts: ReadOnlyCheckouts, runner: Reproducer | None
+    run: Run,
+    request: ReviewRequest,
+    result: ReviewResult,
+    checkouts: ReadOnlyCheckouts,
+    runner: Reproducer | None,
 ) -> None:
     subject = input_of(request, result.check)
     result.findings = own.failed(result.check) if result.check else []
@@ -108,5 +112,7 @@ def _conclude(request: ReviewRequest, result: ReviewResult) -> None:
 
 
 def _places(findings: list[Finding]) -> str:
-    places = ", ".join(each.place or ("the check" if each.kind == "check" else each.id) for each in findings[:3])
+    places = ", ".join(
+        each.place or ("the check" if each.kind == "check" else each.id) for each in findings[:3]
+    )
     return places + " and more" * (len(findings) > 3)

@@ -28,9 +28,11 @@ def pull_url(target: str) -> str | None:
 def read_pull(repository: Overlay | None, url: str) -> changes.Read:
     """Nothing is fetched into the user's repository. The seats can open files if it has either end already."""
     pull = gh_json("pr", "view", url, "--json", ",".join(_FIELDS))
-    title, body, base, head = (str(isinstance(pull, dict) and pull.get(name) or "") for name in _FIELDS)
+    title, body, base, head = (str((isinstance(pull, dict) and pull.get(name)) or "") for name in _FIELDS)
     purpose = f"{title}\n\n{body}".strip()
-    here = [end for end in (head, base) if repository and end.isalnum() and commit_named(repository.root, end)]
+    here = [
+        end for end in (head, base) if repository and end.isalnum() and commit_named(repository.root, end)
+    ]
     if repository and len(here) == 2 and fork_point(repository.root, base, head):
         read = changes.read_commits(repository, f"{base}...{head}", purpose)
     else:

@@ -49,11 +49,14 @@ def add_findings(page: Memo, review: Review, terms: dict[str, str]) -> None:
 
 def finding_blocks(finding: Finding, terms: dict[str, str], *, fix: bool = True) -> Iterator[Block]:
     marks = [finding.evidence] * finding.by_a_seat + ["still open"] * (finding.state == "open")
-    lead = " ".join(filter(None, (finding.id, finding.place, marks and f"({', '.join(marks)})" or "")))
+    lead = " ".join(filter(None, (finding.id, finding.place, (marks and f"({', '.join(marks)})") or "")))
     yield Paragraph(finding.problem, lead)
     if finding.quote:
         yield Code(finding.quote)
-    facts = [Item(f"{finding.undecided}." if finding.undecided else "", "Undecided:"), Item(finding.remedy, "Fix:")]
+    facts = [
+        Item(f"{finding.undecided}." if finding.undecided else "", "Undecided:"),
+        Item(finding.remedy, "Fix:"),
+    ]
     if grounds := finding.grounds:
         failed = f"{grounds.goal_term}, {shortened(terms.get(grounds.goal_term, ''), 120)}"
         facts += [Item(grounds.trigger, "When:"), Item(grounds.evidence, "Evidence:"), Item(failed, "Fails:")]
@@ -101,7 +104,9 @@ def _since(result: ReviewResult) -> Iterator[Block]:
     if not result.earlier or result.resumable:
         return
     again = len(result.reviewed) - len(result.reused)
-    yield Paragraph(f"After run {result.earlier}, the seats read {again} of {count(len(result.reviewed), 'file')}.")
+    yield Paragraph(
+        f"After run {result.earlier}, the seats read {again} of {count(len(result.reviewed), 'file')}."
+    )
     items = [Item(shortened(each.problem, 200), f"Fixed: {each.id} {each.place}") for each in result.fixed]
     for state, lead in (("open", "Still open:"), ("new", "New:")):
         ids = [finding.id for finding in result.findings if finding.stands and finding.state == state]
@@ -141,10 +146,15 @@ def _raisers(finding: Finding) -> str:
 def _echoes(finding: Finding) -> list[Item]:
     def words(echo: Echo) -> str:
         remedy = echo.remedy != finding.remedy and echo.remedy and f"Fix: {echo.remedy}"
-        return " ".join(filter(None, (echo.problem, remedy or "", echo.downgraded and f"({echo.downgraded})")))
+        return " ".join(
+            filter(None, (echo.problem, remedy or "", echo.downgraded and f"({echo.downgraded})"))
+        )
 
     return [
-        Item(words(echo), f"{echo.seat}{f', at {echo.place}' if echo.place not in ('', finding.place) else ''}:")
+        Item(
+            words(echo),
+            f"{echo.seat}{f', at {echo.place}' if echo.place not in ('', finding.place) else ''}:",
+        )
         for echo in finding.echoes
     ]
 

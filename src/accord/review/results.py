@@ -120,7 +120,13 @@ class Finding(Model):
     @property
     def identity(self) -> tuple[object, ...]:
         """The same in two reviews only if it is the very finding, about the very code."""
-        return self.kind, self.file, self.anchor, self.problem, self.line if self.kind == "credential" else None
+        return (
+            self.kind,
+            self.file,
+            self.anchor,
+            self.problem,
+            self.line if self.kind == "credential" else None,
+        )
 
     @property
     def term(self) -> str | None:

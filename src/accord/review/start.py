@@ -6,38 +6,35 @@ from functools import partial
 from pathlib import Path
 
 from accord import __version__
-from accord.domain.context import Context
-from accord.domain.events import Event
-from accord.domain.options import listed
-from accord.engine.conventions import conventions
-from accord.git.change import version
-from accord.git.revisions import line_of
-from accord.git.tree_diffs import Trees
-from accord.process.sandbox import require_sandbox
-from accord.record.ledger import ledger_path
-from accord.review import history
-from accord.review.memory import Memory, recall
-from accord.review.pulls import pull_url, read_pull
-from accord.review.results import Line
 from accord.domain.checks import Check
+from accord.domain.context import Context
 from accord.domain.errors import Refused
+from accord.domain.events import Event
 from accord.domain.goal import BREAKS_NOTHING, Goal
-from accord.domain.options import PathLike, RunOptions
+from accord.domain.options import PathLike, RunOptions, listed
 from accord.domain.results import PlannedCall
+from accord.engine.conventions import conventions
 from accord.engine.intake import allowed_kinds, screen_input
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 from accord.engine.verbs import blocking, verb
 from accord.git import changes
-from accord.git.change import Change, Origin
+from accord.git.change import Change, Origin, version
 from accord.git.overlay import Overlay
 from accord.git.parts import part_size, split
+from accord.git.revisions import line_of
 from accord.git.store import Store, scratch_store
+from accord.git.tree_diffs import Trees
 from accord.process.git import find_root
+from accord.process.sandbox import require_sandbox
+from accord.record.ledger import ledger_path
+from accord.review import history
 from accord.review.briefs import review_brief, reviewer_lens, shared, triplet_seats
+from accord.review.memory import Memory, recall
 from accord.review.options import ReviewOptions
 from accord.review.protocol import input_of, protocol
-from accord.review.results import ReviewRequest, ReviewResult
+from accord.review.pulls import pull_url, read_pull
+from accord.review.results import Line, ReviewRequest, ReviewResult
 from accord.review.verdict.own import leaked
 
 SMALLEST_PART, LARGEST_PART = 2_000, 1_000_000_000
@@ -51,7 +48,11 @@ async def review_async(given: ReviewOptions) -> ReviewResult:
     if given.part_chars is not None and not SMALLEST_PART <= given.part_chars <= LARGEST_PART:
         raise Refused(f"--part-chars must be at least {SMALLEST_PART:,}, and at most {LARGEST_PART:,}.")
     checks = {f"check {n}" if n > 1 else "check": command for n, command in enumerate(listed(given.check), 1)}
-    texts = {name: text for name, text in {"goal": given.goal, "revision": given.target}.items() if text is not None}
+    texts = {
+        name: text
+        for name, text in {"goal": given.goal, "revision": given.target}.items()
+        if text is not None
+    }
     texts |= checks
     if empty := [name for name, text in texts.items() if not text.strip()]:
         raise Refused(f"The {empty[0]} is empty.")
@@ -116,14 +117,20 @@ async def _request(
     )
     request.line.mock = any(worker.placeholder for worker in workers)
     terms = request.model_dump_json(include={"goal", "check", "reproduce", "conventions", "context"})
-    request.terms_digest = version(__version__, terms, str(origin is None), *(worker.name for worker in workers))
+    request.terms_digest = version(
+        __version__, terms, str(origin is None), *(worker.name for worker in workers)
+    )
     return request, trees
 
 
 def _memory(session: Session, request: ReviewRequest, file: Path | None) -> Memory:
     if session.options.dry_run and not file and not ledger_path().exists():
         return Memory()
-    return history.from_file(session.ledger, file, request) if file else history.from_ledger(session.ledger, request)
+    return (
+        history.from_file(session.ledger, file, request)
+        if file
+        else history.from_ledger(session.ledger, request)
+    )
 
 
 def _line(read: changes.Read, target: str | None, is_patch: bool) -> Line:

@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import replace
-
 from typing import Annotated
 
 from typer import Argument, Option, Typer
