@@ -38,7 +38,7 @@ def busy(repo, seated):
     token = "ghp" + "_" + "Zk3vQ8mTn2LbW7xYc5RdH9sJf4GpA6eUo1Ki"
     write_files(repo, {"my conf é.py": f'hub = "{token}"\n', "logo.png": bytes(range(256))})
     server = seated(
-        quality=opinion("reject", defect(), defect(file="no.py", line=-1, problem="?")),
+        quality=opinion("reject", defect(), defect(file="no.py", line=-1, problem="?", quote="ghost()")),
         tests=opinion(comments=[comment(line=1, quote="def total", problem=HOSTILE)]),
     )
     return lambda *args: accord("review", "--worker", server.spec("m1"), "--check", "exit 1", *args)
@@ -53,6 +53,8 @@ def test_sarif_passes_the_official_schema(busy, official_schema, tmp_path):
     errors = [r["locations"][0]["physicalLocation"] for r in run["results"] if r["level"] == "error"]
     places = [(at["artifactLocation"]["uri"], at["region"]["startLine"]) for at in errors]
     assert places == [("my%20conf%20%C3%A9.py", 1), ("cart.py", 4)]
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]}) == 5
     assert "logo.png" in json.dumps(run["invocations"]) and run["invocations"][0]["executionSuccessful"]
     assert any(
         r"\[click\](https://example.com) @everyone {{0}}" in r["message"]["text"] for r in run["results"]
@@ -82,7 +84,7 @@ def test_the_reports_lead_with_the_verdict_and_keep_a_models_text_as_text(busy, 
             "A discount raises the price.",
             "Subtract it.",
             "logo.png",
-            "not in the reviewed code",
+            "was not found",
         )
         assert all(text in " ".join(page.split()) for text in shown) and "\x1b" not in page
     assert not any(live in markdown for live in (" <img", " [click]", "@everyone"))

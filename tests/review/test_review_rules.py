@@ -1,15 +1,18 @@
-from itertools import product
+from itertools import combinations_with_replacement, product
 
 import pytest
 
 from accord.domain.blocking import why_advisory
 from accord.git.change import FileChange, Hunk
-from accord.review.results import SEATS, Citation, Comment, Confirmation, Defect, SeatVerdict
+from accord.review.replies import Citation, Comment, Confirmation, Defect
+from accord.review.results import SEATS
+from accord.review.verdict import reach
+from accord.review.verdict.causes import merge, name_families
 from accord.review.verdict.citations import Place, in_diff, in_text, known_path
-from accord.review.verdict.findings import admit, confirm, merge, name_families, needs_confirmation, ordered
-from accord.review.verdict.table import counted, review_exit, table
-from tests.support.reviews import comment, defect, ruling
-from tests.support.shell import shared
+from accord.review.verdict.findings import admit, block, confirm, is_agreed, ordered
+from accord.review.verdict.table import table
+from tests.support.reviews import comment, defect, opinion, ruling
+from tests.support.shell import git, shared, write_files
 
 VERDICTS = ("approve", "comment", "reject")
 TERMS = ("G1", "C1")
@@ -31,16 +34,9 @@ def expected(verdicts):
     return exit
 
 
-def raised(seat="quality", verdict="reject", fault=None, **fields):
+def raised(seat="quality", fault=None, **fields):
     item = Defect(**defect(**fields))
-    return admit(seat, verdict, item, Place(file=item.file, line=item.line, fault=fault), TERMS)
-
-
-def verdicts_of(part, *verdicts):
-    return [
-        SeatVerdict(seat=seat, part=part, worker="w", verdict=verdict, counted=verdict, summary="")
-        for seat, verdict in zip(SEATS, verdicts, strict=True)
-    ]
+    return admit(seat, item, Place(file=item.file, line=item.line, fault=fault), TERMS)
 
 
 def test_the_rows_are_those_of_the_reference():
@@ -53,21 +49,21 @@ def test_every_triple_of_verdicts_meets_exactly_its_row():
         assert table(verdicts) == expected(verdicts)
 
 
-def test_every_triple_with_every_pattern_of_downgrades():
-    for said, grounded in product(product(VERDICTS, repeat=3), product((True, False), repeat=3)):
-        seats = list(zip(SEATS, said, grounded, strict=True))
-        findings = merge(raised(seat, v, goal_term="G1" if ok else "none") for seat, v, ok in seats)
-        after = [counted(seat, verdict, findings) for seat, verdict, _ in seats]
-        assert after == ["comment" if v == "reject" and not ok else v for _, v, ok in seats]
-        assert review_exit(verdicts_of(1, *after), findings) == expected(after)
+@pytest.mark.slow
+def test_a_whole_review_ends_as_the_table_says(repo, seated):
+    for verdicts in combinations_with_replacement(VERDICTS, 3):
+        replies = [opinion(verdict, *[defect()] * (verdict == "reject")) for verdict in verdicts]
+        git(repo, "checkout", "-qb", "-".join(verdicts))
+        assert seated(**dict(zip(SEATS, replies, strict=True))).review().exit == expected(verdicts)
 
 
-def test_a_split_change_gets_the_worst_exit_of_its_parts():
-    worst_first = [ROWS[row][1] for row in ("One or more `reject`", "Three `comment`")] + [table(["approve"])]
-    for first, second in product(product(VERDICTS, repeat=3), repeat=2):
-        worst = min(expected(first), expected(second), key=worst_first.index)
-        assert review_exit(verdicts_of(1, *first) + verdicts_of(2, *second), []) == worst
-    assert review_exit([], []) is None
+def test_approval_of_one_part_says_nothing_of_another(repo, seated):
+    def reply(ask):
+        return opinion("comment" if "1 + discount" in ask.prompt else "approve")
+
+    write_files(repo, {"big.py": "value = 1\n" * 220})
+    result = seated(**dict.fromkeys(SEATS, reply)).review(part_chars=4200)
+    assert result.status == "needs_human" and [finding.files for finding in result.questions] == [["cart.py"]]
 
 
 def test_every_combination_of_grounds():
@@ -86,13 +82,13 @@ def test_every_combination_of_grounds():
     "said", ["", "None.", "N/A", "(none)", "none known", "None, but it could happen", "-"]
 )
 def test_other_ways_to_say_none_are_no_occurrence(said):
-    finding = raised(trigger_path="nonstandard-deliberate", recorded_occurrence=said)
+    finding = raised(trigger_actor="trusted", trigger_path="nonstandard-deliberate", recorded_occurrence=said)
     assert not finding.blocking and "no recorded occurrence" in finding.downgraded
     assert finding.problem == "A discount raises the price."
 
 
 def test_evidence_may_begin_with_none():
-    assert raised(evidence="None is returned where callers expect a list.").blocking
+    assert not raised(evidence="None is returned where callers expect a list.").downgraded
 
 
 FILE = FileChange(
@@ -116,6 +112,8 @@ FILE = FileChange(
         (13, "```python\nreturn y\n```", 13),
         (10, "def f(x): ... return y", 10),
         (14, "1", 14),
+        (0, "return y", 13),
+        (999, "return y", 13),
     ],
 )
 def test_a_true_quotation_is_found_however_it_is_wrapped(line, quote, found):
@@ -129,8 +127,6 @@ def test_a_true_quotation_is_found_however_it_is_wrapped(line, quote, found):
         (11, "", "quotation"),
         (11, " ... ", "quotation"),
         (11, "def f(x): ... raise", "quotation"),
-        (0, "return y", "line"),
-        (999, "return y", "line"),
     ],
 )
 def test_a_false_citation_names_its_fault(line, quote, fault):
@@ -152,17 +148,19 @@ def test_paths_as_seats_spell_them():
     assert known_path("a.py", paths | {"lib/a.py"}) is known_path("lib/a.py", paths) is None
 
 
-def test_one_defect_in_two_wordings_is_one_finding_and_needs_no_confirmation():
-    other = raised("tests", problem="Customers pay more.", mechanism_family="wrong operator")
+def test_one_defect_in_two_like_wordings_is_agreed():
+    other = raised("tests", line=3, problem="The price grows with the discount, so customers pay more.")
     (finding,) = merge([raised(), other])
-    assert finding.seats == ["quality", "tests"] and finding.echoes[0].problem == "Customers pay more."
-    assert not needs_confirmation(finding)
+    assert is_agreed(finding) and finding.echoes[0].problem == other.problem
 
 
-def test_a_downgraded_duplicate_does_not_stand_in_for_a_confirmation():
+def test_neither_a_line_nor_a_kind_of_mistake_makes_an_agreement():
+    assert len(merge([raised(), raised("tests", problem="Floats lose cents.")])) == 2
+
+
+def test_a_report_with_a_slip_is_no_part_of_an_agreement():
     (finding,) = merge([raised("tests", goal_term="none"), raised()])
-    assert finding.blocking and needs_confirmation(finding)
-    assert finding.echoes[0].downgraded == "it names no goal term"
+    assert not is_agreed(finding) and finding.echoes[0].downgraded == "it names no goal term"
 
 
 def test_different_points_stay_apart():
@@ -172,30 +170,43 @@ def test_different_points_stay_apart():
         raised(problem="It overflows.", mechanism_family="overflow"),
         raised("tests", line=40),
         raised("tests", file="b.py"),
-        admit("architecture", "approve", advice, Place(file="cart.py", line=4), TERMS),
+        admit("architecture", advice, Place(file="cart.py", line=4), TERMS),
     ]
     assert len(merge(points)) == 5
     assert len(merge([raised(), raised()])) == 1
 
 
+def test_a_lone_finding_blocks_or_falls_only_by_a_ruling_with_evidence():
+    rulings, faults = ("upheld", "refuted", "cannot_tell"), (None, "not there")
+    for said, reason, fault, own_fault in product(rulings, ("Traced.", ""), faults, faults):
+        finding, place = raised(fault=own_fault), Place(file="cart.py", line=2, fault=fault)
+        confirm(finding, Confirmation(**ruling(said, evidence=reason)), place, TERMS)
+        assert finding.blocking == bool(said == "upheld" and reason and not own_fault)
+        assert (not finding.stands) == bool(said == "refuted" and reason and not fault)
+
+
+def test_findings_are_ordered_by_their_evidence_and_then_by_the_terms():
+    strengths = [("claimed", "G1"), ("confirmed", "C1"), ("confirmed", "G1"), ("agreed", "C1"), ("reproduced", "C1")]
+    findings = [raised(goal_term=term) for _, term in strengths]
+    for finding, (strength, _) in zip(findings[1:], strengths[1:], strict=True):
+        block(finding, strength)
+    listed = ordered(findings, TERMS, issued=2)
+    assert [(f.evidence, f.term) for f in listed] == strengths[::-1] and listed[0].id == "F3"
+
+
 @pytest.mark.parametrize(
-    ("said", "fault", "blocks"),
+    ("heading", "body", "names"),
     [
-        (ruling("upheld"), None, True),
-        (ruling("refuted"), None, False),
-        (ruling("refuted", evidence=""), None, True),
-        (ruling("refuted"), "the quotation is not in the cited file", True),
+        ("def total", "     a = 1\n+    b = 2", {"total"}),
+        ("class Cart", "     def __init__(self):\n+        self.a = 1\n     def size(self):", {"Cart"}),
+        ("", " func (c *Cart) Total() int {\n+\treturn 1\n }\n+const Rate = 2", {"Total", "Rate"}),
+        ("", " export async function total(a) {\n-  return a\n }", {"total"}),
+        ("", "   public static int total(int a) {\n+    if (a) {\n   }", {"total"}),
+        ("", "+import os\n timeout: 3\n+retries: 4", {"a", "retries"}),
     ],
 )
-def test_only_a_refutation_with_evidence_downgrades(said, fault, blocks):
-    finding = raised()
-    confirm(finding, Confirmation(**said), Place(file="cart.py", line=2, fault=fault))
-    assert finding.blocking == blocks and bool(finding.downgraded) != blocks
-
-
-def test_blocking_findings_come_first_in_the_order_of_the_terms():
-    listed = ordered([raised(goal_term="none"), raised(goal_term="C1"), raised(line=9)], TERMS)
-    assert [(f.id, f.term) for f in listed] == [("F1", "G1"), ("F2", "C1"), ("F3", "none")]
+def test_a_changed_line_is_put_down_to_the_definition_that_holds_it(heading, body, names):
+    assert set(reach.definitions(FileChange(path="a.x", hunks=[Hunk(start=1, heading=heading, body=body)]))) == names
 
 
 def test_a_family_keeps_its_id_through_rewording():

@@ -2,12 +2,14 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from accord import export
 from accord.domain.errors import Refused
 from accord.git import changes, overlay, tree_diffs
 from accord.git.overlay import Overlay
@@ -24,6 +26,10 @@ def read(reader, *args, root=None):
 
 def statuses(change):
     return {file.path: file.status for file in change.files}
+
+
+def shown(change):
+    return [file.model_dump(exclude={"version"}) for file in change.files]
 
 
 def commit(repo, message, files):
@@ -132,6 +138,7 @@ def test_what_cannot_be_reviewed_is_listed_with_its_reason(repo, monkeypatch):
     words |= {"node_modules/": "packages", "nested/": "repository"}
     assert reasons.keys() == words.keys() and all(words[name] in reasons[name] for name in words)
     assert result.reviewed == ["cart.py", "small.lock"] and "2 of 8" in result.reason
+    assert sorted(finding.file for finding in result.questions) == ["app.min.js", "data.csv", "nested/"]
 
 
 def test_a_file_hidden_by_a_new_ignore_rule_is_listed(repo):
@@ -174,7 +181,7 @@ lines = st.lists(
 
 @settings(max_examples=25)
 @given(lines, lines)
-def test_each_numbered_line_is_that_line_of_the_new_file_by_both_parsers(tmp_path_factory, old, new):
+def test_each_numbered_line_is_that_line_of_the_new_file_in_a_tree_and_in_a_patch(tmp_path_factory, old, new):
     folder = repository(tmp_path_factory.mktemp("r"), {"f": "\n".join(old)})
     write_files(folder, {"f": "\n".join([*new, "end"])})
     by_git = read(changes.read_working_tree, root=folder)
@@ -202,7 +209,7 @@ def test_a_patch_reads_the_same_however_it_was_saved(repo, saved):
     git(repo, "add", "-A")
     text = git(repo, "diff", "--cached", "-U8")
     change = changes.read_patch(None, SAVED[saved](text)).change
-    assert change.files == read(changes.read_index).files and change.purpose == ""
+    assert shown(change) == shown(read(changes.read_index)) and change.purpose == ""
 
 
 def test_a_mailed_series_and_plain_diffs(branched, tmp_path):
@@ -256,3 +263,67 @@ HEADER = b"--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n"
 def test_bad_input_is_refused_with_its_cause(repo, arguments, words):
     with pytest.raises(Refused, match=words):
         review(mock=True, **arguments)
+
+
+PREFIXES = [
+    ["diff", "-p"],
+    ["-c", "diff.mnemonicPrefix=true", "diff"],
+    ["-c", "diff.noprefix=true", "-c", "diff.suppressBlankEmpty=true", "diff"],
+    ["-c", "core.quotePath=false", "diff", "--src-prefix=base/", "--dst-prefix=change/"],
+    ["diff", "--src-prefix=x/old one/", "--dst-prefix=y/old one/"],
+    ["diff", "--src-prefix=old-", "--dst-prefix=new-"],
+    ["diff", "--line-prefix=| ", "-U0"],
+    ["diff", "--stat", "-p", "--color=always"],
+]
+
+
+@pytest.mark.parametrize("command", PREFIXES, ids=" ".join)
+def test_a_patch_is_read_and_fits_whatever_its_prefixes(repo, command):
+    commit(repo, "More", {"a/b c.py": "1\n\n2\n", "gone.py": "g\n", "run é.sh": "true\n", "l.txt": b"\xa35\n"})
+    write_files(repo, {"a/b c.py": "1\n\n3\n", "b/new one.py": "n\n", "empty file": "", "l.txt": b"\xa36\n"})
+    write_files(repo, {"logo.png": bytes(range(256))})
+    (repo / "gone.py").unlink()
+    (repo / "main.py").rename(repo / "start here.py")
+    (repo / "run é.sh").chmod(0o755)
+    git(repo, "add", "-A")
+    patch = subprocess.check_output(["git", *command, "--cached", "--binary"])
+    staged = read(changes.read_index)
+    git(repo, "reset", "-q", "--hard")
+    assert read(changes.read_patch, patch).tree == staged.tree
+    if "old" not in command[-2]:  # with no project at hand, nothing says where such a prefix ends
+        alone = changes.read_patch(None, patch).change
+        assert statuses(alone) == statuses(staged) and [left.file for left in alone.not_reviewed] == ["logo.png"]
+        assert "+£6" in str(alone.files)
+
+
+def test_what_a_patch_only_names_is_not_passed_over():
+    patch = b"Submodule lib 1a2b3c4..5d6e7f8:\nBinary files a/x.so and x.so differ\n" + HEADER + b" a\n-b\n+c\n"
+    assert [finding.file for finding in review(diff=patch, mock=True).questions] == ["lib", "x.so"]
+
+
+@pytest.fixture
+def sealed(repo):
+    git(repo, "config", "filter.seal.clean", "base64")
+    git(repo, "config", "filter.strip.clean", "grep -v output")
+    attributes = "*.txt filter=seal\n*.nb filter=strip\n"
+    commit(repo, "Seal", {".gitattributes": attributes, "plan.txt": "The merger closes\n", "a.nb": "x = 1\n"})
+    return repo
+
+
+def test_a_filtered_file_is_changed_only_if_git_says_so_and_its_plain_text_stays_here(sealed, seated):
+    os.utime("plan.txt", (1, 1))
+    write_files(sealed, {"a.nb": "x = 2\noutput: merger\n"})
+    server = seated()
+    result = server.review()
+    assert (result.status, result.reviewed, result.not_reviewed) == ("done", ["a.nb"], [])
+    write_files(sealed, {"plan.txt": "The merger is off\n", "new.txt": "Another merger\n"})
+    assert [finding.file for finding in server.review().questions] == ["new.txt", "plan.txt"]
+    assert not any("merger" in request.prompt for request in server.requests)
+    assert "merger" not in export()
+
+
+def test_a_filter_that_fails_does_not_let_the_plain_text_through(sealed):
+    git(sealed, "config", "filter.seal.clean", "false")
+    os.utime("plan.txt", (1, 1))
+    with pytest.raises(Refused, match="filter"):
+        review(mock=True)

@@ -60,3 +60,21 @@ def opinion(verdict="approve", *defects, comments=(), summary="Read it."):
 def ruling(ruling="upheld", **fields):
     cited = {"file": "cart.py", "line": 2, "quote": "if not prices:"}
     return {"evidence": "Traced it.", **cited, "ruling": ruling} | fields
+
+
+def in_turn(*replies):
+    """A seat that gives each reply in turn, and then keeps to the last."""
+    left = list(replies)
+    return lambda _: left.pop(0) if left[1:] else left[0]
+
+
+SCRIPT = "python -c 'import cart; got = cart.total([10], 0.5); print(\"got\", got); assert got == 5'"
+# Its line numbers are wrong, as a model's often are.
+FIX = """\
+--- a/cart.py
++++ b/cart.py
+@@ -9,9 +9,9 @@
+         return 0
+-    return sum(prices) * (1 + discount)
++    return sum(prices) * (1 - discount)
+"""

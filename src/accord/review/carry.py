@@ -90,15 +90,12 @@ class Carry:
         more = briefs.challenged(challenge.text) if challenge else briefs.RAISED_EARLIER
         brief = briefs.confirm_brief(subject, old, more=more)
         reply, place = await self._seats.confirmation(old.id, old, next(iter(part), []), brief, 0)
-        # Three seats have read changed code and not raised it, so there the confirmer need not quote any.
-        if reply.ruling == "refuted" and not challenge and old.id in self._recalled.touched:
+        touched = old.id in self._recalled.touched
+        # Three seats have read the changed code and not raised it, so there the confirmer need not quote any.
+        if touched and reply.ruling == "refuted":
             old.confirmation = f"Refuted: {reply.evidence}"
             return True
-        if (
-            old.blocking
-            and old.id not in self._recalled.touched
-            and (reply.ruling == "cannot_tell" or lack_in(reply, place))
-        ):
+        if old.blocking and not touched and (reply.ruling == "cannot_tell" or lack_in(reply, place)):
             old.confirmation = f"No evidence against it: {reply.evidence}"
             return False
         confirm(old, reply, place, subject.goal.terms)
