@@ -53,7 +53,9 @@ def test_sarif_passes_the_official_schema(busy, official_schema, tmp_path):
     errors = [r["locations"][0]["physicalLocation"] for r in run["results"] if r["level"] == "error"]
     places = [(at["artifactLocation"]["uri"], at["region"]["startLine"]) for at in errors]
     assert places == [("my%20conf%20%C3%A9.py", 1), ("cart.py", 4)]
-    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
+    assert all(
+        rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"]
+    )
     assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]}) == 5
     assert "logo.png" in json.dumps(run["invocations"]) and run["invocations"][0]["executionSuccessful"]
     assert any(

@@ -66,16 +66,24 @@ def test_a_refutation_must_quote_real_code(repo, seated, reply, status):
     ids=str,
 )
 def test_a_slip_that_code_can_mend_costs_no_call(repo, seated, slip):
-    result = seated(quality=opinion("reject", defect(**slip)), tests=opinion("approve", defect(**slip))).review()
+    result = seated(
+        quality=opinion("reject", defect(**slip)), tests=opinion("approve", defect(**slip))
+    ).review()
     assert (result.status, result.calls) == ("blocked", 3)
     assert [(f.place, f.evidence) for f in result.findings] == [("cart.py:4", "agreed")]
 
 
-SLIPS = [{"goal_term": "none"}, {"quote": "eval(prices)"}, {"trigger_actor": "trusted", "trigger_path": "malicious"}]
+SLIPS = [
+    {"goal_term": "none"},
+    {"quote": "eval(prices)"},
+    {"trigger_actor": "trusted", "trigger_path": "malicious"},
+]
 
 
 @pytest.mark.parametrize("slip", SLIPS, ids=str)
-@pytest.mark.parametrize(("second", "status"), [(REJECT, "blocked"), (opinion(), "done"), (None, "needs_human")])
+@pytest.mark.parametrize(
+    ("second", "status"), [(REJECT, "blocked"), (opinion(), "done"), (None, "needs_human")]
+)
 def test_any_other_slip_goes_back_to_its_seat_once(repo, seated, slip, second, status):
     first = opinion("reject", defect(**slip))
     server = seated(quality=in_turn(first, second or first))
@@ -98,12 +106,17 @@ def test_two_claims_on_one_line_are_checked_apart_and_keep_their_remedies(repo, 
         confirmer=lambda ask: ruling("refuted" if "Problem: Floats" in ask.prompt else "upheld"),
     )
     result = server.review()
-    assert [(f.remedy, f.blocking) for f in result.findings] == [("Subtract it.", True), ("Use Decimal.", False)]
+    assert [(f.remedy, f.blocking) for f in result.findings] == [
+        ("Subtract it.", True),
+        ("Use Decimal.", False),
+    ]
 
 
 @pytest.mark.parametrize(("same_cause", "calls", "blockers"), [([1, 2], 4, 1), (None, 6, 1), ([], 6, 3)])
 def test_one_cause_in_three_places_is_one_blocker(repo, seated, same_cause, calls, blockers):
-    caller = defect(file="main.py", line=3, quote="total([10, 20]", problem="It overcharges.", remedy="Negate it.")
+    caller = defect(
+        file="main.py", line=3, quote="total([10, 20]", problem="It overcharges.", remedy="Negate it."
+    )
     mean = defect(line=10, quote="total(prices) / len(prices)", problem="Averages are too high.")
     replies = {"architecture": opinion("reject", caller), "tests": opinion("reject", mean)}
     result = seated(quality=REJECT, confirmer=ruling(same_cause=same_cause), **replies).review()
@@ -164,7 +177,10 @@ def test_an_unfilled_seat_is_neither_a_pass_nor_a_rejection(repo, seated):
 
 def test_verify_recomputes_the_outcome_with_no_repository(repo, seated, tmp_path, monkeypatch):
     outside = defect(file="main.py", line=3, quote="total([10, 20]", problem="This caller overcharges.")
-    server = seated(architecture=opinion("reject", outside), quality=opinion("reject", defect(file="no.py", quote="ghost()")))
+    server = seated(
+        architecture=opinion("reject", outside),
+        quality=opinion("reject", defect(file="no.py", quote="ghost()")),
+    )
     result = server.review(check="test -f cart.py")
     assert [(f.file, f.blocking) for f in result.findings] == [("main.py", True), ("no.py", False)]
     (tmp_path / "record.json").write_text(accord.export(result.run_id))
@@ -186,7 +202,9 @@ pathlib.Path({str(tmp_path)!r}, f"{{os.getpid()}}.seen").write_text(json.dumps(s
 print(json.dumps({opinion(comments=[comment(problem="SAID-BY")], summary="SAID-BY")!r}))
 """)
     assert shell.accord("review", "--worker", f"cmd:python {script}", "--part-chars", 4000).code == 0
-    folders, writable, briefs, carts = zip(*(json.loads(p.read_text()) for p in tmp_path.glob("*.seen")), strict=True)
+    folders, writable, briefs, carts = zip(
+        *(json.loads(p.read_text()) for p in tmp_path.glob("*.seen")), strict=True
+    )
     assert len(folders) >= 6 and len(set(folders)) == 1 and not Path(folders[0]).exists()
     assert not any(writable) and set(carts) == {AFTER} and "SAID-BY" not in str(briefs)
 

@@ -186,7 +186,13 @@ def test_a_lone_finding_blocks_or_falls_only_by_a_ruling_with_evidence():
 
 
 def test_findings_are_ordered_by_their_evidence_and_then_by_the_terms():
-    strengths = [("claimed", "G1"), ("confirmed", "C1"), ("confirmed", "G1"), ("agreed", "C1"), ("reproduced", "C1")]
+    strengths = [
+        ("claimed", "G1"),
+        ("confirmed", "C1"),
+        ("confirmed", "G1"),
+        ("agreed", "C1"),
+        ("reproduced", "C1"),
+    ]
     findings = [raised(goal_term=term) for _, term in strengths]
     for finding, (strength, _) in zip(findings[1:], strengths[1:], strict=True):
         block(finding, strength)
@@ -206,7 +212,10 @@ def test_findings_are_ordered_by_their_evidence_and_then_by_the_terms():
     ],
 )
 def test_a_changed_line_is_put_down_to_the_definition_that_holds_it(heading, body, names):
-    assert set(reach.definitions(FileChange(path="a.x", hunks=[Hunk(start=1, heading=heading, body=body)]))) == names
+    assert (
+        set(reach.definitions(FileChange(path="a.x", hunks=[Hunk(start=1, heading=heading, body=body)])))
+        == names
+    )
 
 
 def test_a_family_keeps_its_id_through_rewording():

@@ -279,7 +279,9 @@ PREFIXES = [
 
 @pytest.mark.parametrize("command", PREFIXES, ids=" ".join)
 def test_a_patch_is_read_and_fits_whatever_its_prefixes(repo, command):
-    commit(repo, "More", {"a/b c.py": "1\n\n2\n", "gone.py": "g\n", "run é.sh": "true\n", "l.txt": b"\xa35\n"})
+    commit(
+        repo, "More", {"a/b c.py": "1\n\n2\n", "gone.py": "g\n", "run é.sh": "true\n", "l.txt": b"\xa35\n"}
+    )
     write_files(repo, {"a/b c.py": "1\n\n3\n", "b/new one.py": "n\n", "empty file": "", "l.txt": b"\xa36\n"})
     write_files(repo, {"logo.png": bytes(range(256))})
     (repo / "gone.py").unlink()
@@ -292,12 +294,16 @@ def test_a_patch_is_read_and_fits_whatever_its_prefixes(repo, command):
     assert read(changes.read_patch, patch).tree == staged.tree
     if "old" not in command[-2]:  # with no project at hand, nothing says where such a prefix ends
         alone = changes.read_patch(None, patch).change
-        assert statuses(alone) == statuses(staged) and [left.file for left in alone.not_reviewed] == ["logo.png"]
+        assert statuses(alone) == statuses(staged) and [left.file for left in alone.not_reviewed] == [
+            "logo.png"
+        ]
         assert "+£6" in str(alone.files)
 
 
 def test_what_a_patch_only_names_is_not_passed_over():
-    patch = b"Submodule lib 1a2b3c4..5d6e7f8:\nBinary files a/x.so and x.so differ\n" + HEADER + b" a\n-b\n+c\n"
+    patch = (
+        b"Submodule lib 1a2b3c4..5d6e7f8:\nBinary files a/x.so and x.so differ\n" + HEADER + b" a\n-b\n+c\n"
+    )
     assert [finding.file for finding in review(diff=patch, mock=True).questions] == ["lib", "x.so"]
 
 
