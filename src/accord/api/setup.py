@@ -1,5 +1,6 @@
 """The verbs `init` and `info`."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -7,15 +8,17 @@ from typing import Literal
 import tomlkit
 
 from accord import __version__
+from accord.checks.proposal import propose
 from accord.config.files import read_toml
 from accord.config.home import cache_dir
 from accord.config.private import write_private
-from accord.config.settings import config_path, load_settings
+from accord.config.settings import PROJECT_FILE, config_path, load_settings, project_file
 from accord.domain.base import Model
-from accord.domain.errors import StorageError
+from accord.domain.errors import Refused, StorageError
 from accord.domain.options import listed
 from accord.domain.panel import Panel
 from accord.engine.verbs import blocking
+from accord.process.git import find_root
 from accord.record.ledger import ledger_path
 from accord.record.seal import key_path, public_key, signing_key
 from accord.screening.secrets import MASK
@@ -45,6 +48,9 @@ class Setup(Model):
     config: str
     workers: list[str]
     public_key: str | None
+    project_file: str | None = None  # the accord.toml that is proposed, if the project has none
+    proposal: str = ""
+    written: bool = False
 
 
 class Info(Model):
@@ -59,8 +65,15 @@ class Info(Model):
     panels: list[Panel]
 
 
-async def init_async(workers: Sequence[str] | None = None) -> Setup:
-    """Make the signing key, and save the given workers, or else the first one found. Other settings are kept."""
+async def init_async(workers: Sequence[str] | None = None, *, write: bool = False) -> Setup:
+    """Make the signing key, and save the given workers, or else the first one found. Other settings are kept.
+
+    In a project without an accord.toml, the result also proposes one, with its checks, setup and formatter.
+
+    Args:
+        workers: Who is to fill the seats, strongest first.
+        write: Save the proposed accord.toml in the project.
+    """
     chosen, how = [_lasting(spec) for spec in listed(workers)], ""
     load_settings()
     saved = read_toml(config_path()).get("workers", [])
@@ -73,7 +86,17 @@ async def init_async(workers: Sequence[str] | None = None) -> Setup:
     said = (
         f"{'Saved' if chosen else 'Kept'} as workers: {', '.join(names)}{how}." if names else HOW_TO_GET_ONE
     )
-    return Setup(reason=said, config=str(config_path()), workers=names, public_key=public_key())
+    setup = Setup(reason=said, config=str(config_path()), workers=names, public_key=public_key())
+    if proposed := _proposed(Path.cwd()):
+        file, setup.proposal = proposed
+        setup.project_file, setup.written = str(file), write
+        if write:
+            _create(file, setup.proposal)
+    elif write:
+        raise Refused(
+            f"There is nothing to write: no project with tests and without an {PROJECT_FILE} is here."
+        )
+    return setup
 
 
 init = blocking(init_async)
@@ -97,6 +120,21 @@ def info() -> Info:
         limits={name: getattr(settings, name) for name in ("max_calls", "max_cost", "timeout")},
         panels=list(settings.panels.values()),
     )
+
+
+def _proposed(folder: Path) -> tuple[Path, str] | None:
+    root = find_root(folder) if shutil.which("git") else None
+    if not root or project_file(folder) or not (proposed := propose(root, folder)):
+        return None
+    return proposed[0] / PROJECT_FILE, proposed[1]
+
+
+def _create(file: Path, text: str) -> None:
+    try:
+        with file.open("x", encoding="utf-8") as new:
+            new.write(text)
+    except OSError as error:
+        raise StorageError(f"Cannot write {file}: {error.strerror}.") from error
 
 
 def _lasting(spec: str) -> str:

@@ -29,6 +29,9 @@ def _is_amount(value: Any) -> bool:
 
 TEXT = Expected("text in quotes", _is_text)
 TEXTS = Expected('a list such as ["a", "b"]', lambda v: isinstance(v, list) and all(map(_is_text, v)))
+COMMANDS = Expected(
+    'a command in quotes, or a list such as ["a", "b"]', lambda v: TEXT.holds(v) or (v and TEXTS.holds(v))
+)
 COUNT = Expected("a whole number from 1, without quotes", lambda v: type(v) is int and _is_amount(v) and v)
 DOLLARS = Expected("a number of dollars such as 2.50, without quotes", _is_amount)
 SECONDS = Expected("a number of seconds above 0, without quotes", lambda v: _is_amount(v) and v)

@@ -10,12 +10,14 @@ from accord.config.models import MODEL_TABLES, ModelSettings, read_models
 from accord.config.panels import built_in_panels
 from accord.domain.base import Json, Model
 from accord.domain.errors import Refused
+from accord.domain.options import listed
 from accord.domain.panel import Panel
 
 PROJECT_FILE = "accord.toml"
 LIMITS = {"max_calls": files.COUNT, "max_cost": files.DOLLARS, "timeout": files.SECONDS}
-PROJECT_KEYS = {"check": files.TEXT, **LIMITS, "panels": files.TABLES}
-USER_KEYS = {"workers": files.TEXTS, "profile": files.TEXT, "models": MODEL_TABLES, **PROJECT_KEYS}
+_SHARED_KEYS = {"check": files.COMMANDS, **LIMITS, "panels": files.TABLES}
+PROJECT_KEYS = {**_SHARED_KEYS, "setup": files.TEXT, "fix": files.TEXT}
+USER_KEYS = {"workers": files.TEXTS, "profile": files.TEXT, "models": MODEL_TABLES, **_SHARED_KEYS}
 SEATS = ("analyst", "contrarian", "validator")
 PANEL_KEYS = {**dict.fromkeys(SEATS, files.SEAT), "keywords": files.TEXTS, "focus": files.FOCUS}
 RESERVED_SEATS = {"implementer", "framer", "council-summarizer"}
@@ -28,8 +30,11 @@ class Settings(Model):
     workers: list[str] = []
     models: dict[str, ModelSettings] = {}
     panels: dict[str, Panel] = {}
-    check: str | None = None
+    checks: list[str] = []
     check_from_project: bool = False
+    setup: str = ""
+    fix: str = ""
+    project_folder: str = ""  # where accord.toml is, and so where its commands start
     profile: str | None = None
     max_calls: int | None = None
     max_cost: float | None = None
@@ -38,6 +43,10 @@ class Settings(Model):
     project_max_calls: int | None = None
     project_max_cost: float | None = None
     project_timeout: float | None = None
+
+    @property
+    def check(self) -> str | None:
+        return next(iter(self.checks), None)
 
 
 def config_path() -> Path:
@@ -51,8 +60,14 @@ def load_settings(folder: Path | None = None) -> Settings:
     panels = _with_panels(built_in_panels(), user, config_path(), trusted=True)
     workers = _workers_from_environment() or user.get("workers", [])
     models = read_models(user.get("models", {}), str(config_path()))
-    settings = {**user, "workers": workers, "panels": panels, "models": models}
-    if folder is not None and (path := _project_file(folder)):
+    settings = {
+        **user,
+        "workers": workers,
+        "panels": panels,
+        "models": models,
+        "checks": listed(user.get("check")),
+    }
+    if folder is not None and (path := project_file(folder)):
         settings |= _project_settings(path, panels)
     return Settings(**settings)
 
@@ -63,7 +78,7 @@ def _workers_from_environment() -> list[str]:
     return [spec.strip() for spec in specs if spec.strip()]
 
 
-def _project_file(folder: Path) -> Path | None:
+def project_file(folder: Path) -> Path | None:
     """The nearest one up to the repository's root. Outside a repository, parent folders have no say."""
     chain = [folder.absolute(), *folder.absolute().parents]
     root = next((depth for depth, place in enumerate(chain) if os.path.lexists(place / ".git")), 0)
@@ -73,10 +88,18 @@ def _project_file(folder: Path) -> Path | None:
 def _project_settings(path: Path, panels: dict[str, Panel]) -> Json:
     project = files.read_toml(path)
     _refuse_destinations(project, path)
+    if named := next((key for key in project if "allow" in key or "sandbox" in key), None):
+        raise Refused(
+            f"{path} sets {named[:40]!r}, but a project's file cannot widen the sandbox. "
+            "Remove it; only the flags --allow-network, --allow-path and --no-sandbox can."
+        )
     files.check_table(project, PROJECT_KEYS, str(path))
     settings: Json = {f"project_{name}": project.get(name) for name in LIMITS}
+    settings |= {name: project.get(name, "") for name in ("setup", "fix")} | {
+        "project_folder": str(path.parent)
+    }
     if "check" in project:
-        settings |= {"check": project["check"], "check_from_project": True}
+        settings |= {"checks": listed(project["check"]), "check_from_project": True}
     return settings | {"panels": _with_panels(panels, project, path, trusted=False)}
 
 

@@ -23,11 +23,17 @@ def register(app: Typer) -> None:
         app.command()(command)
 
 
-def init(workers: Workers = None, as_json: AsJson = False) -> None:
-    """Save your workers, or the first one found, and make a signing key."""
-    setup = accord.init(workers)
+def init(
+    workers: Workers = None,
+    write: Annotated[bool, Option("--write", help="Save the proposed accord.toml in the project.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Save your workers, make a signing key, and propose a project's checks."""
+    setup = accord.init(workers, write=write)
+    heading = "Wrote" if setup.written else "`accord init --write` would save this as"
+    project = [f"{heading} {setup.project_file}:", setup.proposal.rstrip()] if setup.project_file else []
     rows = [("settings", setup.config), ("public key", setup.public_key or "")]
-    _print(setup, as_json, setup.reason, _table(rows), "`accord doctor --probe` tries the workers.")
+    _print(setup, as_json, setup.reason, _table(rows), *project, "`accord doctor --probe` tries the workers.")
 
 
 def doctor(
