@@ -170,7 +170,7 @@ def test_a_sum_in_a_sentence_is_redone(text, wrong):
         ({"value": 0.1, "quote": "rate is 10%"}, True, False),
         ({"value": 0.12, "quote": "rate is 10%"}, False, True),
         ({"value": 0.12, "quote": "rate is 12%"}, False, True),
-        ({"value": 7, "quote": "for seven years"}, False, False),
+        ({"value": 7, "quote": "for seven years"}, True, False),
         ({"value": 0.12, "quote": None}, False, False),
     ],
 )

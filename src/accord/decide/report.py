@@ -88,8 +88,8 @@ class _Page:
             )
         if decision.state == "FAILED":
             return f"No decision: the case for “{decision.choice}” failed its gates"
-        answer = self._name(decision.choice)
-        if decision.conditions and not self._summary.headings:
+        answer = self._title(decision.choice) if decision.choice in ("yes", "no") else decision.choice
+        if decision.conditions and decision.choice != "no" and not self._summary.headings:
             answer += f", on {count(len(decision.conditions), 'condition')}"
         if ruling := decision.signoff:
             return f"{'Approved' if ruling.approved else 'Rejected'} by {ruling.by}: the council's answer “{answer}”"
@@ -139,7 +139,7 @@ class _Page:
         criteria, options = self._decision.comparison, self._decision.options
         names = [Cell(self._criterion(each)) for each in criteria]
         rows = [[self._cell(criterion, option) for option in options] for criterion in criteria]
-        titles = [self._title(option) for option in options]
+        titles = ["✗ " * any(row.fails(each) for row in criteria) + self._title(each) for each in options]
         if len(options) > MOST_COLUMNS and criteria:
             columns = zip(titles, zip(*rows, strict=True), strict=True)
             return Comparison(
@@ -158,10 +158,12 @@ class _Page:
     def _title(self, option: str) -> str:
         name, title = self._name(option), self._summary.option_titles.get(option, "")
         if title and option in ("yes", "no"):
-            name = title if title.casefold().startswith(name.casefold()) else f"{name}: {title}"
+            name = (
+                title if title.split()[0].strip(":,.").casefold() == name.casefold() else f"{name}: {title}"
+            )
         elif title and len(option) > LONGEST_HEADING:
             name = title
-        return f"✗ {name}" if any(each.fails(option) for each in self._decision.comparison) else name
+        return name
 
     def _cell(self, criterion: Criterion, option: str) -> Cell:
         if not (entry := next((each for each in criterion.cells if each.option == option), None)):

@@ -15,6 +15,14 @@ _SCALES = {
     **dict.fromkeys(("crore", "crores"), 1e7),
     **dict.fromkeys(("b", "bn", "billion", "mrd", "milliard", "milliards", "milliarden", "млрд"), 1e9),
 }
+_COUNTS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+)
+_WORDS = {
+    **{word: value for value, word in enumerate(f"{_COUNTS} seventeen eighteen nineteen twenty".split())},
+    **{"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "half": 0.5, "quarter": 0.25},
+}
+_WORD = re.compile(r"[a-z]+")
 _HAN_DIGITS = "〇零一二两三四五六七八九"
 _HAN_SCALES = {
     "十": 10,
@@ -75,9 +83,9 @@ class Number(NamedTuple):
         return [each.value for part in parts for each in readings_of(part)] if len(parts) > 1 else []
 
     def is_trivial(self) -> bool:
-        """Nobody relies on a year, a lone digit or 100% as a figure."""
-        if self.bare and self.digits.isdecimal() and len(self.digits) in (1, 4):
-            return int(self.digits) < 10 or 1900 <= int(self.digits) < 2100
+        """Nobody relies on a year, a lone digit, the months in a year or three, or 100% as a figure."""
+        if self.bare and self.digits.isdecimal():
+            return int(self.digits) in (*range(10), 12, 24, 36) or 1900 <= int(self.digits) < 2100
         return self.scale == 0.01 and self.digits in ("0", "100")
 
     def restated(self, value: float) -> str:
@@ -124,6 +132,7 @@ def values_in(text: str) -> Iterator[float]:
         for reading in readings_of(number.digits):
             yield from (reading.value, reading.value * number.scale)
         yield from number.parts()
+    yield from (_WORDS[word] for word in _WORDS.keys() & _WORD.findall(text.lower()))
 
 
 def readings_of(digits: str) -> list[Reading]:
