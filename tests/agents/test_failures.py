@@ -64,7 +64,7 @@ async def test_claude_is_not_left_to_retry_a_reply_that_breaks_the_schema(agents
 async def test_claude_stops_a_long_seat_at_the_cost_cap(agents, tmp_path):
     server = agents.serve(lambda turn: Answer(Read("a.txt"), usage=(100_000, 1000)), "claude")
     error = await failure("claude", "read", tmp_path, max_cost=1.0)
-    assert "budget" in str(error) and error.usage.cost_usd >= 1 and len(server.requests) < 10
+    assert error.fault == "over_budget" and error.usage.cost_usd >= 0.5 and len(server.requests) < 10
 
 
 async def test_a_brief_too_long_for_codex_is_not_sent(agents):

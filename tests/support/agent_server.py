@@ -260,7 +260,47 @@ class GeminiTurn(Turn):
         return {"text": _text(reply)}
 
 
-TURNS = {"/responses": CodexTurn, "/messages": ClaudeTurn, ":streamGenerateContent": GeminiTurn}
+class QwenTurn(Turn):
+    """Qwen Code speaks Chat Completions, and has Gemini CLI's tools."""
+
+    agent = "qwen"
+    schema = GeminiTurn.schema
+    _part = GeminiTurn._part
+
+    @property
+    def tool_results(self):
+        results = [m["content"] for m in self.body["messages"] if m["role"] == "tool"]
+        return [result if isinstance(result, str) else _texts(result) for result in results]
+
+    @property
+    def step(self):
+        return len(self.tool_results)
+
+    def stream(self, reply, usage):
+        part = self._part(reply)
+        delta, finish = {"role": "assistant", "content": part.get("text")}, "stop"
+        if call := part.get("functionCall"):
+            function = {"name": call["name"], "arguments": json.dumps(call["args"])}
+            delta["tool_calls"] = [
+                {"index": 0, "id": f"c{self.step}", "type": "function", "function": function}
+            ]
+            finish = "tool_calls"
+        chunk = {
+            "id": "r1",
+            "object": "chat.completion.chunk",
+            "model": self.model,
+            "choices": [{"index": 0, "delta": delta, "finish_reason": finish}],
+            "usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1], "total_tokens": sum(usage)},
+        }
+        return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode()
+
+
+TURNS = {
+    "/responses": CodexTurn,
+    "/messages": ClaudeTurn,
+    ":streamGenerateContent": GeminiTurn,
+    "/chat/completions": QwenTurn,
+}
 ROUTED = {"complexity_reasoning": "scripted", "complexity_score": 1}
 
 

@@ -34,6 +34,11 @@ GEMINI_SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
     "general": {"enableAutoUpdate": False},
 }
+QWEN_SETTINGS = {
+    "privacy": {"usageStatisticsEnabled": False},
+    "general": {"enableAutoUpdate": False},
+    "memory": {"enableManagedAutoMemory": False},
+}
 
 
 class Agents:
@@ -75,6 +80,11 @@ class Agents:
     def _point_gemini(self, server):
         write_files(self.home, {".gemini/settings.json": json.dumps(GEMINI_SETTINGS)})
         self.setenv(GOOGLE_GEMINI_BASE_URL=server.root, GEMINI_API_KEY=KEY)
+
+    def _point_qwen(self, server):
+        write_files(self.home, {".qwen/settings.json": json.dumps(QWEN_SETTINGS)})
+        self.setenv(OPENAI_BASE_URL=server.url, OPENAI_API_KEY=KEY, OPENAI_MODEL="scripted")
+        self.setenv(HTTPS_PROXY=None, HTTP_PROXY=None)  # it ignores NO_PROXY, and would not reach the server
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -47,6 +47,7 @@ class AgentWorker(ABC):
     to_install: ClassVar[str]
     to_log_in: ClassVar[str]
     toolless: ClassVar[bool] = False
+    takes_budget: ClassVar[bool] = False
     max_prompt: ClassVar[int] = (
         2_000_000  # characters; at four bytes each, under the 8 MiB at which Gemini cuts
     )
@@ -65,6 +66,7 @@ class AgentWorker(ABC):
             endpoint=self.kind,
             concurrency=7,
             toolless=self.toolless,
+            spending="allowance" if self.takes_budget else "estimate",
         )
         self._login: Login | None = None
 
@@ -79,6 +81,14 @@ class AgentWorker(ABC):
     @abstractmethod
     def read(self, done: Finished) -> Completion:
         """The reply in the agent's output, or `WorkerError`. Exit 0 proves nothing."""
+
+    @abstractmethod
+    def activity(self, event: Json, folder: Path) -> str | None:
+        """What an event says that the agent is doing: "" for plain output, None if its model had no part in it."""
+
+    def turn_counter(self) -> Callable[[Json], Usage | None]:
+        """For one call: given each event in order, it returns what a turn used once that turn has ended."""
+        return lambda _: None
 
     async def check(self) -> None:
         try:
@@ -104,7 +114,9 @@ class AgentWorker(ABC):
             if len(launch.prompt) > self.max_prompt:
                 raise WorkerError("too_long", f"{self.kind} takes at most {self.max_prompt:,} characters")
             env = {**self._login.env, **launch.env}
-            done = await self._run(launch.arguments, folder, env, launch.prompt)
+            done = await self._run(
+                launch.arguments, folder, env, launch.prompt, watch=self._follower(call, folder)
+            )
         try:
             completion = self.read(done)
         except (AttributeError, LookupError, TypeError, ValueError):
@@ -152,6 +164,25 @@ class AgentWorker(ABC):
     def crash(self, done: Finished) -> WorkerError:
         return self.failure(f"{self.kind} exited with code {done.code} and no result: {last_words(done)}")
 
+    def _follower(self, call: Call, folder: Path) -> Callable[[bytes], None]:
+        """Reports each event as its line arrives."""
+        pending, count = bytearray(), self.turn_counter()
+
+        def follow(data: bytes) -> None:
+            lines, newline, rest = data.rpartition(b"\n")
+            if newline:
+                for event in events(bytes(pending) + lines):
+                    with contextlib.suppress(AttributeError, LookupError, TypeError):  # a form that is new
+                        if (text := self.activity(event, folder)) is not None:
+                            call.on_activity(text)
+                        if used := count(event):
+                            call.meter.charge(used)
+            if newline or len(pending) > MAX_OUTPUT:
+                pending.clear()
+            pending.extend(rest)
+
+        return follow
+
     async def _run(
         self,
         arguments: Sequence[str | Path],
@@ -159,11 +190,12 @@ class AgentWorker(ABC):
         env: Mapping[str, str],
         prompt: str = "",
         timeout: float | None = None,
+        watch: Callable[[bytes], None] | None = None,
     ) -> Finished:
         command, stdin = [self.program(), *arguments], prompt.encode(errors="replace")
         try:
             return await run_process(
-                command, cwd=folder, env=env, stdin=stdin, timeout=timeout, max_output=MAX_OUTPUT
+                command, cwd=folder, env=env, stdin=stdin, timeout=timeout, max_output=MAX_OUTPUT, watch=watch
             )
         except (OSError, ValueError) as error:
             raise WorkerError("unavailable", f"cannot start {command[0]}: {error}") from None

@@ -2,16 +2,28 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from accord.domain.base import Json
-from accord.domain.workers import Access, Call, Completion, Usage
+from accord.domain.workers import Access, Call, Completion, Usage, WorkerError
 from accord.process.running import Finished, child_env
+from accord.workers import prices
 from accord.workers.agent import AgentWorker, Launch, Login, events, key_comes_first, last, read_settings
+from accord.workers.agent_activity import doing
 
 ISOLATED = ("--safe-mode", "--restricted", "--strict-mcp-config", "--disable-slash-commands")
 TOOLS: dict[Access, str] = {"text": "", "read": "Read,Glob,Grep", "write": "Read,Glob,Grep,Edit,Write"}
+VERBS = {
+    "Read": "reading",
+    "Glob": "searching",
+    "Grep": "searching",
+    "Edit": "editing",
+    "Write": "editing",
+    "Bash": "running",
+}
 TURNS: dict[Access, int] = {"text": 6, "read": 100, "write": 200}
+TURN_TOKENS = (30_000, 4_000)  # a large turn's input, beyond the brief, and its output
 ENV = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
@@ -33,6 +45,7 @@ class Claude(AgentWorker):
     to_install = "`npm install -g @anthropic-ai/claude-code`"
     to_log_in = "Run `claude auth login`, or set ANTHROPIC_API_KEY"
     toolless = True
+    takes_budget = True
 
     async def find_login(self) -> Login:
         self.program()
@@ -58,7 +71,8 @@ class Claude(AgentWorker):
         settings = scratch / "settings.json"
         settings.write_text(json.dumps(self._kept_settings))
         arguments: list[str | Path] = [
-            *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", *ISOLATED),
+            *("-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"),
+            *("--no-session-persistence", *ISOLATED),
             *("--permission-mode", "acceptEdits" if call.access == "write" else "dontAsk"),
             *("--tools", TOOLS[call.access], "--max-turns", str(TURNS[call.access]), "--settings", settings),
             # Claude's own prompt is about using tools, which a text seat would pay for and never do.
@@ -66,23 +80,61 @@ class Claude(AgentWorker):
             *("--json-schema", json.dumps(call.schema)),
             *(("--model", self.model) if self.model else ()),
         ]
-        if call.max_cost is not None and call.access != "text":  # a text seat has one turn, already reserved
-            arguments += ["--max-budget-usd", f"{max(call.max_cost, 0.01):.4f}"]
+        if call.max_cost is not None:
+            arguments += ["--max-budget-usd", f"{self._threshold(call, call.max_cost):.4f}"]
         # The fixed start keeps a leading `/command` from being run.
         return Launch(
             arguments, f"Your brief:\n\n{call.brief}", {"API_TIMEOUT_MS": f"{call.timeout * 1000:.0f}"}
         )
+
+    def activity(self, event: Json, folder: Path) -> str | None:
+        for block in event["message"]["content"] if event["type"] == "assistant" else ():
+            if verb := VERBS.get(block.get("name")):
+                given = block["input"]
+                return doing(
+                    verb, given.get("file_path") or given.get("command") or given.get("pattern"), folder
+                )
+        return "" if event["type"] == "stream_event" else None
+
+    def turn_counter(self) -> Callable[[Json], Usage | None]:
+        message: Json = {}
+
+        def count(event: Json) -> Usage | None:
+            part = event.get("event", {})
+            if part.get("type") == "message_start":
+                message.update(part["message"])
+            if part.get("type") != "message_delta":
+                return None
+            tokens = {name: n for name, n in (*message["usage"].items(), *part["usage"].items()) if n}
+            used = _usage({"usage": tokens})
+            used.cost_usd = prices.list_price(
+                message["model"],
+                used.input_tokens,
+                used.output_tokens,
+                cache_read=tokens.get("cache_read_input_tokens", 0),
+                cache_write=tokens.get("cache_creation_input_tokens", 0),
+            )
+            return used
+
+        return count
 
     def read(self, done: Finished) -> Completion:
         result = last(events(done.stdout), "result")
         if result is None:
             raise self.crash(done)
         usage, text = _usage(result), str(result.get("result") or "")
+        if result.get("subtype") == "error_max_budget_usd":
+            raise WorkerError("over_budget", "claude stopped at its share of --max-cost", usage=usage)
         if result.get("is_error") or done.code:
             words = text or f"{result.get('subtype')}: {' '.join(map(str, result.get('errors', [])))}"
             raise self.failure(words, result.get("api_error_status"), usage)
         reply = result.get("structured_output")
         return Completion(text if reply is None else json.dumps(reply, ensure_ascii=False), usage)
+
+    def _threshold(self, call: Call, allowance: float) -> float:
+        """Claude stops only after the turn that passes its budget, so room is left for that turn."""
+        turn = self.price(len(call.brief) // 3 + TURN_TOKENS[0], TURN_TOKENS[1])
+        return max(allowance / 2, allowance - (turn or allowance), 0.0001)
 
 
 def _is_subscription(status: Json) -> bool:

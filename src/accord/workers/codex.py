@@ -1,8 +1,10 @@
 """OpenAI's Codex CLI as a worker."""
 
+import contextlib
 import json
 import os
 import re
+import shlex
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +13,7 @@ from accord.domain.workers import Call, Completion, Usage, WorkerError
 from accord.process.running import Finished, child_env
 from accord.workers import prices
 from accord.workers.agent import AgentWorker, Launch, Login, events, is_third_party, key_comes_first, last
+from accord.workers.agent_activity import doing
 from accord.workers.codex_config import (
     KEPT_SETTINGS,
     codex_home,
@@ -111,6 +114,16 @@ class Codex(AgentWorker):
         ]
         return Launch(arguments, prompt, self._without_global_instructions(scratch))
 
+    def activity(self, event: Json, folder: Path) -> str | None:
+        item = event.get("item")
+        if not item or item["type"] == "error":
+            return None
+        if item["type"] == "file_change":
+            return doing("editing", ", ".join(change["path"] for change in item["changes"]), folder)
+        if item["type"] == "command_execution":
+            return doing("running", _without_shell(item["command"]), folder)
+        return ""
+
     def read(self, done: Finished) -> Completion:
         stream = events(done.stdout)
         if failed := last(stream, "turn.failed"):
@@ -171,6 +184,14 @@ class Codex(AgentWorker):
         cached = tokens.get("cached_input_tokens", 0)
         cost = prices.list_price(self.model, sent, received, cache_read=cached) if self.model else None
         return Usage(input_tokens=sent, output_tokens=received, cost_usd=cost)
+
+
+def _without_shell(command: str) -> str:
+    """Codex reports `bash -c 'ls -l'` for `ls -l`."""
+    with contextlib.suppress(ValueError):
+        _, flag, script = shlex.split(command)
+        return script if flag in ("-c", "-lc") else command
+    return command
 
 
 def disarm_skills(prompt: str) -> tuple[str, list[Json]]:

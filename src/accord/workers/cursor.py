@@ -8,11 +8,21 @@ from accord.domain.base import Json
 from accord.domain.workers import Call, Completion, Usage, WorkerError
 from accord.process.running import Finished, child_env
 from accord.workers.agent import AgentWorker, Launch, Login, events, key_comes_first
+from accord.workers.agent_activity import doing
 from accord.workers.mentions import escape_mentions
 from accord.workers.outline import as_schema
 
 # Cursor also runs hooks that were written for Claude Code.
 HOOK_FILES = (".cursor/hooks.json", ".claude/settings.json", ".claude/settings.local.json")
+VERBS = {
+    "read": "reading",
+    "ls": "reading",
+    "grep": "searching",
+    "glob": "searching",
+    "edit": "editing",
+    "write": "editing",
+    "delete": "editing",
+}
 _LOGGED_OUT = re.compile(
     rb'not logged in|unauthenticated|(authenticated|logged_?in)"\s*:\s*false', re.IGNORECASE
 )
@@ -37,13 +47,19 @@ class Cursor(AgentWorker):
     def launch(self, call: Call, folder: Path, scratch: Path) -> Launch:
         _refuse_hooks(folder)
         arguments = [
-            *("-p", "--trust", "--output-format", "json"),
+            *("-p", "--trust", "--output-format", "stream-json"),
             *(() if call.access == "write" else ("--mode", "ask")),  # without a mode it edits
             *(("--model", self.model) if self.model else ()),
             "Your brief follows.",
         ]
         prompt = f"{call.lens}\n\n{call.brief}\n\n{as_schema(call.schema)}"
         return Launch(arguments, escape_mentions(prompt, folder))
+
+    def activity(self, event: Json, folder: Path) -> str | None:
+        for name, tool in event.get("tool_call", {}).items():
+            if verb := VERBS.get(name.removesuffix("ToolCall")):
+                return doing(verb, tool["args"].get("pattern") or tool["args"].get("path"), folder)
+        return "" if event["type"] in ("assistant", "thinking", "tool_call") else None
 
     def read(self, done: Finished) -> Completion:
         result = next((event for event in reversed(events(done.stdout)) if "result" in event), None)

@@ -18,11 +18,20 @@ from accord.workers.agent import (
     read_settings,
     unreadable,
 )
+from accord.workers.agent_activity import doing
 from accord.workers.mentions import escape_mentions
 from accord.workers.outline import as_schema
 
 READING = ["read_file", "list_directory", "glob", "grep_search"]
 TOOLS: dict[Access, list[str]] = {"text": [], "read": READING, "write": [*READING, "write_file", "replace"]}
+VERBS = {
+    "glob": "searching",
+    "grep_search": "searching",
+    "write_file": "editing",
+    "replace": "editing",
+    "read_file": "reading",
+    "list_directory": "reading",
+}
 SETTINGS: Json = {
     "skills": {"enabled": False},
     "hooksConfig": {"enabled": False},
@@ -81,6 +90,14 @@ class Gemini(AgentWorker):
             "\n\n".join([call.lens, *caution, call.brief, as_schema(call.schema)]), folder
         )
         return Launch(arguments, prompt, {"GEMINI_CLI_HOME": str(scratch), "GEMINI_CLI_NO_RELAUNCH": "true"})
+
+    def activity(self, event: Json, folder: Path) -> str | None:
+        if verb := VERBS.get(event.get("tool_name", "")):
+            given = event["parameters"]
+            return doing(
+                verb, given.get("file_path") or given.get("pattern") or given.get("dir_path"), folder
+            )
+        return "" if event["type"] == "tool_use" or event.get("role") == "assistant" else None
 
     def read(self, done: Finished) -> Completion:
         stream = events(done.stdout)

@@ -25,6 +25,7 @@ KINDS = {
     "compat": ("api", "compat:MODEL@URL"),
     "local": ("local", "local[:REPO_OR_FOLDER]"),
     "cmd": ("cmd", "cmd:COMMAND"),
+    "acp": ("acp", "acp:COMMAND"),
     "oracle": ("oracle", "oracle"),
     "host": ("host", "host"),
     "heca": ("host", "heca"),
