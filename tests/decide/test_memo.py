@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.decide.replies import HEADINGS
+from accord.decide.replies import HEADINGS, Shape, draft_reply, validation_reply
 from accord.decide.verdict.cases import unique
+from accord.domain.replies import schema_of
 from accord.engine.memos import memo_of
 from accord.reports.markdown import to_markdown
 from tests.support.council import QUESTION, council, is_analyst, votes
@@ -66,14 +67,17 @@ TOTAL = {
     ],
 }
 ROWS = [
-    {"criterion": "Extra cost", "cells": {"Acme": {"text": "$378,000"}, "Bolt": {"text": "None"}}},
+    {
+        "criterion": "Extra cost",
+        "cells": [{"option": "Acme", "text": "$378,000"}, {"option": "Bolt", "text": "None"}],
+    },
     {
         "criterion": "Real-time sync",
         "mandatory": True,
-        "cells": {
-            "Acme": {"text": "Real-time", "quote": "Real-time sync", "meets": "yes"},
-            "Bolt": {"text": "Nightly", "quote": "Nightly CSV only", "meets": "no"},
-        },
+        "cells": [
+            {"option": "Acme", "text": "Real-time", "quote": "Real-time sync", "meets": "yes"},
+            {"option": "Bolt", "text": "Nightly", "quote": "Nightly CSV only", "meets": "no"},
+        ],
     },
 ]
 
@@ -98,7 +102,9 @@ def test_the_page_compares_the_options_and_marks_one_that_fails_a_mandatory_crit
 
 
 def test_scores_states_seats_and_ids_stay_in_the_appendix():
-    decision, _ = bids(ruling="accepted", severity="material", restated="It costs $378,000 more.")
+    decision, _ = bids(
+        ruling="accepted", severity="material", restated=[{"id": "O1", "sentence": "It costs $378,000 more."}]
+    )
     html = accord.page_of(decision).partition("<main")[2].partition('id="appendix"')
     for front, back in (to_markdown(memo_of(decision)).partition("# Appendix")[::2], html[::2]):
         assert "It costs $378,000 more." in front
@@ -138,7 +144,7 @@ def test_a_corrected_premise_replaces_the_old_one_everywhere():
         return (
             request.filled(claim=old, reasoning=old)
             if is_analyst(request)
-            else request.filled(correction="It ends in June.")
+            else request.filled(corrections=[{"id": "P1", "sentence": "It ends in June."}])
         )
 
     decision, _ = council(script)
@@ -169,10 +175,18 @@ def test_conditions_that_differ_in_a_number_or_a_name_are_both_kept():
 
 
 def test_a_reply_as_release_one_gave_it_still_makes_a_memo():
-    new = {"figures", "memo", "severity", "restated", "role", "correction"}
+    new = {"figures", "memo", "severity", "restated", "role", "corrections"}
 
     def old(value):
         return {k: old(v) for k, v in value.items() if k not in new} if isinstance(value, dict) else value
 
     decision, _ = council(lambda request: old(request.filled(reasoning="It is cheaper.")))
     assert (decision.outcome, decision.calls) == ("standard", 4) and "It is cheaper." in opening(decision)
+
+
+def test_the_largest_reply_has_no_more_nullable_fields_than_anthropic_takes():
+    options, ids = tuple("ABCDEFGHIJKL"), tuple(f"X{n}" for n in range(28))
+    reply = validation_reply(
+        ids, ids, Shape((), tools=True), final=True, memo=draft_reply(options, replying=True)
+    )
+    assert str(schema_of(reply)).count("anyOf") <= 16

@@ -1,6 +1,7 @@
 """What each seat of a council replies. Reasons come before verdicts, because a model writes in order.
 
 A field with a default may be left out of a reply. A small model is not shown it at all.
+Anthropic takes at most 16 nullable fields in a schema, so none is repeated for each option or id.
 """
 
 from collections.abc import Iterable
@@ -16,8 +17,9 @@ from accord.domain.replies import Confidence, R, Reply, Text, advised, keyed, na
 
 NONE = "none"
 MAX_ITEMS = 12
-MAX_FIGURES = 60
 
+# The limit is kept out of the schema, since Gemini refuses long nested arrays that have one.
+_LONG = Field(max_length=100, json_schema_extra=lambda schema: schema.pop("maxItems", None))  # type: ignore[arg-type,return-value]
 # An empty one is valid, so that it fails a gate rather than being argued with.
 Said = Annotated[str, advised(minLength=1)]
 Lines = Annotated[list[str], Field(max_length=MAX_ITEMS)]
@@ -45,7 +47,7 @@ class Quotation(Reply):
 
 
 class Quotations(Reply):
-    quotations: Annotated[list[Quotation], Field(max_length=500), advised(minItems=1)]
+    quotations: Annotated[list[Quotation], advised(minItems=1)]
 
 
 class InputReply(Reply):
@@ -57,7 +59,7 @@ class InputReply(Reply):
 class FigureReply(Reply):
     name: Text
     label: str = ""
-    inputs: Annotated[list[InputReply], Field(max_length=MAX_FIGURES)] = []
+    inputs: Annotated[list[InputReply], _LONG] = []
     formula: str
     value: float
     unit: str = ""
@@ -69,7 +71,7 @@ class Working(Reply):
 
     files_read: list[str] = []
     searched_for: list[str] = []
-    figures: Annotated[list[FigureReply], Field(max_length=MAX_FIGURES)] = []
+    figures: Annotated[list[FigureReply], _LONG] = []
 
 
 class Claim(Reply):
@@ -109,17 +111,21 @@ class ObjectionRuling(Reply):
     severity: Severity = "decisive"
     ruling: Ruling
     condition: str
-    restated: str | None = None
 
 
 class PremiseRuling(Reply):
     reason: Said
     support: Support
     role: Literal["needed", "incidental"] = "needed"
-    correction: str | None = None
+
+
+class Rewording(Reply):
+    id: str
+    sentence: str
 
 
 class CellReply(Reply):
+    option: str
     text: str
     document: str | None = None
     quote: str | None = None
@@ -129,7 +135,7 @@ class CellReply(Reply):
 class CriterionReply(Reply):
     criterion: str
     mandatory: bool = False
-    cells: dict[str, CellReply]
+    cells: list[CellReply]
 
 
 class ReasonReply(Reply):
@@ -139,8 +145,8 @@ class ReasonReply(Reply):
 
 class ScenariosReply(Reply):
     title: str
-    header: Lines
-    rows: Annotated[list[Lines], Field(max_length=MAX_ITEMS)]
+    header: Annotated[list[str], _LONG]
+    rows: Annotated[list[Annotated[list[str], _LONG]], _LONG]
 
 
 class Draft(Reply):
@@ -163,6 +169,8 @@ class Draft(Reply):
 class Validation(Working):
     objections: dict[str, ObjectionRuling]
     premises: dict[str, PremiseRuling]
+    corrections: list[Rewording] | None = None
+    restated: list[Rewording] | None = None
     flaw: str = ""
     flawed_premise: str = NONE
     memo: Draft = Field(default_factory=Draft)
@@ -222,11 +230,13 @@ def validation_reply(
     final: bool = False,
     memo: type[Draft] | None = None,
 ) -> type[Validation]:
-    ruling = _without(ObjectionRuling, "severity", "restated") if shape.simple else ObjectionRuling
-    support = _without(PremiseRuling, "role", "correction") if shape.simple else PremiseRuling
+    ruling = _without(ObjectionRuling, "severity") if shape.simple else ObjectionRuling
+    support = _without(PremiseRuling, "role") if shape.simple else PremiseRuling
     if shape.simple:
         ruling = narrow(ruling, ruling=one_of(["mitigated", "refuted", "upheld"]))
     reply = narrow(Validation, objections=keyed(objections, ruling), premises=keyed(premises, support))
+    if shape.simple:
+        reply = _without(reply, "corrections", "restated")
     if final:
         reply = narrow(reply, flaw=str, flawed_premise=one_of([NONE, *premises]))
     if memo:
@@ -236,11 +246,12 @@ def validation_reply(
 
 @lru_cache(maxsize=64)
 def draft_reply(options: tuple[str, ...], *, replying: bool) -> type[Draft]:
-    row = narrow(CriterionReply, cells=_any_of(options, CellReply))
+    cell = narrow(CellReply, option=one_of(options))
+    row = narrow(CriterionReply, cells=_some(cell, len(options), least=len(options)))
     draft = _optional(
         Draft,
         option_titles=_any_of(options, str),
-        comparison=Annotated[list[row], Field(max_length=MAX_ITEMS), advised(minItems=1)],  # type: ignore[valid-type]
+        comparison=_some(row, 8),
         headings=_any_of(HEADINGS, str) | None,
     )
     return draft if replying else _without(draft, "what_changed")
@@ -263,8 +274,8 @@ def _offer(sentences: tuple[str, ...]) -> dict[str, Any]:
     return {"anyOf": [{"type": "string", "enum": list(sentences)}, {"type": "null"}]}
 
 
-def _some(item: Any, most: int) -> Any:
-    return Annotated[list[item], Field(max_length=MAX_ITEMS), advised(minItems=1, maxItems=most)]
+def _some(item: Any, most: int, least: int = 1) -> Any:
+    return Annotated[list[item], Field(max_length=MAX_ITEMS), advised(minItems=least, maxItems=most)]
 
 
 def _any_of(keys: Iterable[str], value: Any) -> Any:

@@ -19,6 +19,7 @@ _VERBATIM = {
     "quote",
     "document",
     "choice",
+    "option",
     "moved_by",
     "flawed_premise",
     "deciding_figure",

@@ -12,6 +12,7 @@ from accord.decide.replies import (
     ObjectionRuling,
     QuotedClaim,
     Reconsidered,
+    Rewording,
     Validation,
 )
 from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Objection, Position, Premise
@@ -78,14 +79,15 @@ def numbered(attacks: Iterable[Attack], option: str, earlier: Sequence[Objection
 
 
 def apply_rulings(decision: Decision, reply: Validation) -> None:
+    restated, corrections = _by_id(reply.restated), _by_id(reply.corrections)
     for objection in decision.objections:
         _rule_on(objection, reply.objections[objection.id])
+        objection.restated = restated.get(objection.id)
     for premise in decision.premises:
         if found := reply.premises.get(premise.id):
             premise.support, premise.reason = found.support, found.reason
             premise.needed = found.role == "needed"
-            if found.correction and names_something(found.correction):
-                _correct(decision, premise.claim, found.correction)
+            _correct(decision, premise.claim, corrections.get(premise.id, premise.claim))
     decision.conditions = unique(objection.condition or "" for objection in decision.objections)
     if reply.flawed_premise != NONE and names_something(reply.flaw):
         decision.flaw = f"{reply.flawed_premise}: {reply.flaw}"
@@ -102,7 +104,10 @@ def _rule_on(objection: Objection, ruled: ObjectionRuling) -> None:
     objection.ruling = "upheld" if stands else ruled.ruling
     objection.condition = condition if objection.ruling == "mitigated" else None
     objection.severity, objection.reason = ruled.severity, ruled.reason
-    objection.restated = ruled.restated if names_something(ruled.restated or "") else None
+
+
+def _by_id(given: Sequence[Rewording] | None) -> dict[str, str]:
+    return {each.id.strip().upper(): each.sentence for each in given or () if names_something(each.sentence)}
 
 
 def _correct(decision: Decision, old: str, new: str) -> None:

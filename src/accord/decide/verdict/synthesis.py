@@ -37,7 +37,9 @@ def comparison(draft: Draft, material: Material, figures: Sequence[Figure]) -> l
         Criterion(
             name=row.criterion,
             mandatory=row.mandatory,
-            cells=[_cell(option, cell, material, figures) for option, cell in row.cells.items()],
+            cells=[
+                _cell(cell, material, figures) for cell in {each.option: each for each in row.cells}.values()
+            ],
         )
         for row in draft.comparison
     ]
@@ -58,13 +60,13 @@ def page_texts(decision: Decision) -> list[str]:
 
 
 def false_quotations(draft: Draft, material: Material) -> Iterator[str]:
-    quotes = (cell.quote for row in draft.comparison for cell in row.cells.values())
+    quotes = (cell.quote for row in draft.comparison for cell in row.cells)
     return (quote for quote in quotes if quote and names_something(quote) and not material.cite(quote))
 
 
-def _cell(option: str, given: CellReply, material: Material, figures: Sequence[Figure]) -> Cell:
+def _cell(given: CellReply, material: Material, figures: Sequence[Figure]) -> Cell:
     return Cell(
-        option=option,
+        option=given.option,
         text=given.text,
         meets=given.meets,
         citation=material.cite(given.quote, given.document or "") if given.quote else None,

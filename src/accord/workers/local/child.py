@@ -7,14 +7,11 @@ This file is run by its path, so it imports nothing of Accord's.
 import json
 import os
 import queue
-import random
 import sys
 import threading
 from typing import Any
 
 IDLE_SECONDS = 120
-_COMMON_TOKENS = 8000
-_NOISE = 0.4
 
 
 def download(model: str, files: dict[str, Any], tell: Any) -> str:
@@ -42,13 +39,11 @@ def load(folder: str) -> Any:
     return Runner(which=which, in_situ_quant="Q8_0", max_seqs=1, prefix_cache_n=0, token_source="none")
 
 
-def generate(runner: Any, seed: int, **request: Any) -> dict[str, Any]:
-    """The library cannot seed its sampler on a CPU, so this decodes greedily under a seeded bias."""
+def generate(runner: Any, **request: Any) -> dict[str, Any]:
+    """The library cannot seed its sampler on a CPU, so this decodes greedily, which repeats exactly."""
     from mistralrs import ChatCompletionRequest
 
-    draw = random.Random(seed)
-    bias = {token: draw.gauss(0, _NOISE) for token in range(_COMMON_TOKENS)}
-    request |= {"temperature": 0.0, "top_k": 1, "logit_bias": bias, "enable_thinking": False}
+    request |= {"temperature": 0.0, "top_k": 1, "enable_thinking": False}
     reply = runner.send_chat_completion_request(ChatCompletionRequest(model="default", **request))
     choice, usage = reply.choices[0], reply.usage
     return {

@@ -5,8 +5,11 @@ import re
 
 from accord.domain.base import Json
 
-# After its first few characters, a full stop ends the text, unless it is inside a number or a file's name.
-_ONE_SENTENCE = r'^[^\n"\\]{%d,20}([^.\n"\\]|\.[0-9a-z]){0,280}\.?$'
+# At most two sentences. In the first, anything may follow a full stop, so the model is never forced to glue on a
+# word. In the second, a full stop ends the text, unless it is inside a number.
+_FIRST = r'[^\n"\\]{%d,20}([^.\n"\\]|\.[^ \n"\\]){0,260}'
+_SECOND = r'([^.\n"\\]|[0-9]\.[0-9]){1,200}'
+_SHORT_TEXT = rf"^{_FIRST}(\. {_SECOND})?\.?$"
 _LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
@@ -31,7 +34,7 @@ def _bounded(node: Json, small: bool) -> Json:
                 "maxItems": most,
             }
         case "string" if small and not {"pattern", "maxLength"} & node.keys():
-            return node | {"pattern": _ONE_SENTENCE % min(node.get("minLength", 0), 20)}
+            return node | {"pattern": _SHORT_TEXT % min(node.get("minLength", 0), 20)}
         case "string":
             return {"maxLength": 1200} | node
         case "number" if (node.get("minimum"), node.get("maximum")) == (0, 1):
