@@ -62,13 +62,55 @@ RULINGS = {
         "Have an insurer or a bank back the savings guarantee.",
     ),
 }
+PAYBACK = {
+    "name": "payback",
+    "label": "Payback",
+    "formula": "price / saving",
+    "value": 5,
+    "unit": "years",
+    "break_even_at": 7,
+    "inputs": [
+        {"name": "price", "value": 480_000, "quote": "fixed price of $480,000"},
+        {"name": "saving", "value": 96_000, "quote": "savings of $96,000 a year"},
+    ],
+}
+MEMO = {
+    "option_titles": {"yes": "buy the array", "no": "keep buying power"},
+    "comparison": [
+        {
+            "criterion": "Payback within 7 years",
+            "mandatory": True,
+            "cells": [
+                {"option": "yes", "text": "5 years", "quote": "back in 5 years", "meets": "yes"},
+                {"option": "no", "text": "Nothing to pay back"},
+            ],
+        },
+        {
+            "criterion": "Roof",
+            "cells": [
+                {
+                    "option": "yes",
+                    "text": "Last inspected 6 years ago",
+                    "quote": "inspected 6 years ago",
+                    "meets": "partly",
+                },
+                {"option": "no", "text": "No new load"},
+            ],
+        },
+    ],
+    "recommendation": "Buy the array for $480,000, once a survey clears the roof. It pays back in 5 years.",
+    "reasons": [{"point": "The saving is guaranteed", "detail": "It is $96,000 a year for 20 years."}],
+    "would_change": ["The saving falls below $68,571 a year."],
+}
 
 
 def analyst(request):
     lens = next(name for name in VIEWS if f"Your lens is {name}." in request.prompt)
     reasoning, change = VIEWS[lens]
     premises = [{"claim": claim, "quote": quote} for claim, quote in PREMISES[lens]]
-    return request.filled(premises=premises, reasoning=reasoning, would_change_if=change, moved_by="none")
+    return request.filled(
+        premises=premises, reasoning=reasoning, would_change_if=change, moved_by="none", figures=[PAYBACK]
+    )
 
 
 def contrarian(request):
@@ -89,7 +131,7 @@ def validator(request):
             if doubted
             else {"support": "supported", "reason": "The proposal states it."}
         )
-    return reply
+    return reply | {"memo": MEMO}
 
 
 def decide_solar(pace=0.0):

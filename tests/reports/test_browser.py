@@ -71,14 +71,15 @@ async def sideways(page):
 
 async def test_a_decision_reads_from_the_answer_to_how_to_verify_it(shown):
     page = await shown(decide_solar)
-    assert await page.inner_text("h1") == "Yes, on 2 conditions"
+    assert await page.inner_text("h1") == "Yes: buy the array, on 2 conditions"
     assert QUESTION in await page.locator("header").first.inner_text()
     assert await page.locator(".gauges b").all_inner_texts() == ["0.88", "1.00", "0.87", "0.90"]
     assert await page.locator(".steps span").all_inner_texts() == accord.show().states
+    assert "solar.md, line 7" in await page.inner_text(".comparison")
     assert await page.locator(".cards > li").count() == 2
     assert (await page.locator("h2").all_inner_texts())[-3:] == ["Timeline", "Cost", "How to verify it"]
 
-    objection = page.locator(".beside > li").first
+    objection = page.locator(".beside > li", has_text="O1,")
     assert RULINGS["O1"][1] in await objection.locator("ul").inner_text()
     claim, ruling = [await objection.locator(part).bounding_box() for part in ("> p", "> ul")]
     assert (ruling["y"], ruling["x"]) == pytest.approx((claim["y"], claim["x"] + claim["width"]))
@@ -102,7 +103,8 @@ async def test_it_is_legible_in_light_in_dark_and_on_paper(shown):
     await page.pdf(path="report.pdf", format="A4")
     sheets = [sheet.extract_text() for sheet in PdfReader(Path("report.pdf")).pages]
     assert len(sheets) <= 4
-    assert "Yes, on 2 conditions" in sheets[0]
+    assert "Yes: buy the array, on 2 conditions" in sheets[0]
+    assert "What would change" in sheets[0] and sheets[1].startswith("Appendix")
     assert "accord verify" in sheets[-1]
 
 

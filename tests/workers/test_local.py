@@ -45,11 +45,11 @@ def model_processes(parent):
     return [child for child in psutil.Process(parent).children() if "child.py" in " ".join(child.cmdline())]
 
 
-async def test_a_real_model_gives_valid_seeded_replies_and_prints_nothing(tiny, capfd):
-    replies = [await complete(f"local:{tiny}", seed=seed) for seed in (1, 2, 1)]
+async def test_a_real_model_gives_valid_repeatable_replies_and_prints_nothing(tiny, capfd):
+    replies = [await complete(f"local:{tiny}", seed=seed) for seed in (1, 2)]
     for reply in replies:
         jsonschema.validate(json.loads(reply.text), SCHEMA)
-    assert replies[0].text == replies[2].text != replies[1].text
+    assert replies[0].text == replies[1].text
     assert (replies[0].usage.output_tokens > 0, replies[0].usage.cost_usd) == (True, 0)
     assert capfd.readouterr().out == ""
 
@@ -129,7 +129,11 @@ def test_a_small_models_grammar_bounds_text_and_lists():
     schema = {"type": "array", "items": {"type": "string", "minLength": 1}}
     fits = jsonschema.Draft202012Validator(reply_grammar(schema, small=True)).is_valid
     assert fits(["No", "The payback period of the array is 7.5 years, says plan.md."])
-    assert not any(map(fits, [[""], ["a"] * 3, ["a" * 400], ["One sentence is all that it gets. Not two."]]))
+    assert not any(
+        map(fits, [[""], ["a"] * 3, ["a" * 400], ["It is the first sentence. And a second. Not three."]])
+    )
+    assert fits(["We spend too much on electricity. Roof solar saves 7.5% of it."])
+    assert not fits(["The first sentence ends here. The second is on electricity.roof solar"])
 
 
 @given(st.text("`a\n", max_size=30))

@@ -19,7 +19,7 @@ NONE = "none"
 MAX_ITEMS = 12
 
 # The limit is kept out of the schema, since Gemini refuses long nested arrays that have one.
-_LONG = Field(max_length=100, json_schema_extra=lambda schema: schema.pop("maxItems", None))  # type: ignore[arg-type,return-value]
+_LONG = Field(max_length=100, json_schema_extra=lambda schema: schema.pop("maxItems", None))  # type: ignore[arg-type]
 # An empty one is valid, so that it fails a gate rather than being argued with.
 Said = Annotated[str, advised(minLength=1)]
 Lines = Annotated[list[str], Field(max_length=MAX_ITEMS)]

@@ -14,6 +14,7 @@ from accord.workers.masking import detail
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _DEFAULT_BYTES = 3_424_900_000
+_DEFAULT_WINDOW = 8192
 
 # Repositories also hold other formats of the same weights, in folders and under other names.
 FILES = {"allow_patterns": ["*.json", "*.jinja", "model*.safetensors"], "ignore_patterns": ["*/*"]}
@@ -34,6 +35,14 @@ def find(model: str) -> Weights:
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model):
         raise WorkerError("unknown_model", f"{model} is neither a folder nor a Hugging Face OWNER/NAME.")
     return _cached(model) or Weights(_DEFAULT_BYTES if model == DEFAULT_MODEL else _size_on_hub(model), None)
+
+
+def window(model: str, weights: Weights) -> int | None:
+    """The tokens that the model takes, if that is known before a download."""
+    if weights.folder:
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            return int(json.loads((weights.folder / "config.json").read_bytes())["max_position_embeddings"])
+    return _DEFAULT_WINDOW if model == DEFAULT_MODEL else None
 
 
 def require_room(weights: Weights) -> None:

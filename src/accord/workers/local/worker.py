@@ -51,6 +51,7 @@ class LocalWorker:
             raise WorkerError("unavailable", f"The `local` extra is not installed. {mend}")
         found = await asyncio.to_thread(weights.find, self._model)
         self.info.small = found.size / 2 < SMALL_PARAMETERS
+        self.info.window = weights.window(self._model, found)
         if not runner_for(self._model).loaded:
             weights.require_room(found)
 
@@ -115,9 +116,7 @@ class LocalWorker:
         texts = {"system": call.lens, "user": brief.encode(errors="replace").decode()}
         messages = [{"role": role, "content": text} for role, text in texts.items()]
         try:
-            reply = await runner_for(self._model).generate(
-                {"messages": messages, "seed": call.seed, **request}
-            )
+            reply = await runner_for(self._model).generate({"messages": messages, **request})
         except WorkerError as error:
             window = re.search(r"sequence length is greater than (\d+)", str(error))
             raise _too_long(f"{int(window[1]):,} tokens") if window else error from None
