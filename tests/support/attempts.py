@@ -28,16 +28,21 @@ def test_mul():
 CALC = {"calc.py": BROKEN, "tests/test_calc.py": TESTS}
 FIX = {"calc.py": FIXED}
 PYTEST = "python -m pytest -q"
+APPROVES = '{"summary": "Done.", "blocking_findings": [], "comments": [], "verdict": "approve"}'
 
 
 def worker(edits=None, then=""):
-    """The spec of a worker that writes these files, deletes those that are None, and runs a shell command."""
+    """The spec of a worker that writes these files, deletes those that are None, and runs a shell command.
+
+    As an examiner, it approves.
+    """
     folder = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
     edits = edits or {}
     (folder / "files").mkdir()
     write_files(folder / "files", {name: text for name, text in edits.items() if text is not None})
     gone = shlex.join(name for name, text in edits.items() if text is None)
     (folder / "work").write_text(
+        f"""[ $ACCORD_SEAT = examiner ] && cat >> {folder}/briefs && echo '{APPROVES}' && exit\n"""
         f"set -e\ncat >> {folder}/briefs\ncp -R {folder}/files/. .\nrm -f {gone}\n{then}\n"
     )
     return f"cmd:sh {folder}/work"
@@ -50,12 +55,14 @@ def briefs(spec):
 
 
 def attempt(edits=None, then="", check=PYTEST, task="Fix add", **options):
-    """`solve` in the working folder, held to its first call."""
+    """`solve` in the working folder, held to its first attempt and any examiner that it earns."""
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # halves the time that each check takes to start
     try:
-        return accord.solve(
+        result = accord.solve(
             task, **{"check": check, "workers": [worker(edits, then)], "max_calls": 1} | options
         )
+        waits = result.resumable and result.verdict and result.verdict.outcome == "suspect"
+        return accord.resume(result.run_id, max_calls=result.calls + 1) if waits else result
     finally:
         del os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
 

@@ -5,41 +5,45 @@ from typing import Literal
 from accord.domain.base import Model
 
 Outcome = Literal[
-    "verified",  # something failed before it and passes after it, and nothing broke
-    "harmless",  # it breaks nothing, and no result shows that it does anything
+    "verified",  # every check passes with it, something failed without it, and any examiner that it earned approves
+    "harmless",  # every check passes, and no result shows that it does anything
     "unchecked",  # there is no check
-    "changes_tests",  # it passes, but changes an existing test or how the tests are run
-    "suspect",  # it passes, but its source could be why the assertions do not fail
-    "partial",  # it fixes some of the failures that belong to the task
+    "suspect",  # it would be verified, but it has earned an examiner, who has not approved it
+    "changes_tests",  # the tests as they were do not pass on its source
+    "partial",  # no test newly fails, but old failures remain
     "unearned",  # the failures are gone because tests no longer run
     "failed",
     "no_change",
     "gave_up",  # the worker says that the task cannot be done
+    "asked",  # the worker stopped with a question
 ]
 
 
 class Inspection(Model):
-    """What a patch's text shows, before anything is run."""
+    """A patch's files, sorted by the part that each plays in the check."""
 
-    source: list[str] = []
-    new_tests: list[str] = []  # files that only gain tests
-    changed_tests: dict[str, str] = {}  # existing tests, with what happens to each
-    changed_harness: dict[str, str] = {}  # the same for what chooses and runs the tests
-    tampering: list[str] = []  # source that reaches for the test runner, or for files outside the patch
-    exits: list[str] = []  # source that gains a way to end the process with success
+    tests: dict[str, str] = {}  # files that hold tests, each `added`, `changed` or `deleted`
+    harness: dict[str, str] = {}  # the same for what chooses and runs the tests
+    mixed: list[str] = []  # source files with tests inside, where those tests changed
+    data: list[str] = []  # what the tests may read their expectations from
+    source: list[str] = []  # all the rest
+    held: list[str] | None = []  # the old tests in the changed test files; None if they may be any
+    doubts: list[str] = []  # what a heuristic is uneasy about
     tripwire: str = ""  # the test script at whose end an early exit would show, if one is possible
-    touched: list[str] = []  # the functions that it changes
-    defined: list[str] = []  # all that the source files in it define
 
     @property
-    def protected(self) -> dict[str, str]:
-        return self.changed_tests | self.changed_harness
+    def test_side(self) -> dict[str, str]:
+        return self.tests | self.harness | dict.fromkeys(self.mixed, "changed")
+
+    @property
+    def reaches_old_tests(self) -> bool:
+        return bool(self.harness or self.mixed or set(self.tests.values()) - {"added"})
 
 
 class Verdict(Model):
     outcome: Outcome
     reason: str
-    passed: bool | None = None  # whether the whole check was green; None if it did not run
+    passed: bool | None = None  # whether every check was green; None if none ran
     exit_code: int | None = None
     fixed: list[str] = []
     still_failing: list[str] = []
@@ -47,7 +51,10 @@ class Verdict(Model):
     lost: list[str] = []  # tests that ran before and do not now
     flaky: list[str] = []  # failed once, then passed
     only_new_tests: bool = False  # the patch's own tests are the only evidence
-    protected: dict[str, str] = {}  # files whose change only a person may accept
+    changed_expectations: list[str] = []  # old tests that, as they were, do not pass on the patched source
+    protected: dict[str, str] = {}  # the files that change them
+    doubts: list[str] = []  # what running cannot settle; any of these earns an examiner
+    unrelated: bool = False  # the worker says that the failures that remain are not the task's
     output: str = ""  # the failure, screened
 
 
@@ -56,4 +63,8 @@ class Application(Model):
     already: bool = False  # the tree held the result before
     conflicts: list[str] = []  # files that the user has changed since
     merged: list[str] = []  # such files, where the patch still fitted
+    deletes: list[str] = []  # files that it would delete, and that git could not bring back
+    rechecked: bool = False  # the tree had changed, so the check ran on it again
+    failure: str = ""  # what that run said, if it stood in the way
+    branch: str = ""  # the branch that the tree is on now, if it was another before
     error: str = ""

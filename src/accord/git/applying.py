@@ -15,23 +15,61 @@ from accord.domain.patches import Application
 from accord.git.copies import holds_file, is_real
 from accord.git.edits import Edit, edits_in, shown
 from accord.git.store import Store
-from accord.process.git import GitError, git
+from accord.process.git import GitError, git, names
 from accord.process.scratch import scratch_folder
 
 
-def apply_patch(root: Path, patch: str, *, merge: bool = False) -> Application:
+def apply_patch(root: Path, patch: str, *, merge: bool = False, reverse: bool = False) -> Application:
     """All of it or none. With `merge`, a file that has changed since may take the patch where it still fits."""
+    edits = edits_in(patch)
+    if reverse:
+        edits = [edit._replace(before=edit.after, after=edit.before) for edit in edits]
     try:
         with scratch_folder("apply") as folder:
-            return _apply(root.resolve(), edits_in(patch), _Stage(folder), merge)
+            root, stage = root.resolve(), _Stage(folder, reverse=reverse)
+            application, due = _plan(root, edits, stage, merge)
+            if due:
+                stage.apply("".join(edit.diff for edit in due))
+                _move_in(root, stage.path, due)
+            return application
     except OSError as error:
-        return Application(error=f"{shown(str(error.filename or root))}: {error.strerror}")
+        return _failed(root, error)
+
+
+def preview(root: Path, patch: str) -> tuple[Application, str]:
+    """What merging the patch would come to, and the part of it that the tree lacks. Nothing is changed."""
+    try:
+        with scratch_folder("apply") as folder:
+            application, due = _plan(root.resolve(), edits_in(patch), _Stage(folder), merge=True)
+    except OSError as error:
+        return _failed(root, error), ""
+    return application, "".join(edit.diff for edit in due)
+
+
+def beyond_recovery(root: Path, patch: str) -> list[str]:
+    """The files that the patch deletes and that git could not bring back: untracked ones, and edited ones."""
+    doomed = [edit.path for edit in edits_in(patch) if edit.after == "" and holds_file(root, edit.path)]
+    holders = {
+        path: next(p for p in (root / path).parents if p == root or (p / ".git").exists()) for path in doomed
+    }
+    kept: set[Path] = set()
+    for holder in set(holders.values()):  # a submodule has an index of its own
+        tracked = names(git(holder, "ls-files", "-z", "-v"))
+        edited = set(names(git(holder, "ls-files", "-z", "--modified")))
+        # Any other tag than H means that git has been told not to look at the file.
+        kept |= {holder / row[2:] for row in tracked if row[0] == "H" and row[2:] not in edited}
+    return [shown(path) for path in doomed if root / path not in kept]
+
+
+def _failed(root: Path, error: OSError) -> Application:
+    return Application(error=f"{shown(str(error.filename or root))}: {error.strerror}")
 
 
 class _Stage:
     """Where git works on copies of the files, clear of the user's settings and attributes."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, reverse: bool = False) -> None:
+        self._reverse = reverse
         self.path = folder / "tree"
         self.path.mkdir()
         self._env = Store.create(folder / "git").env | {"GIT_WORK_TREE": str(self.path)}
@@ -42,33 +80,32 @@ class _Stage:
                 (self.path / edit.path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(root / edit.path, self.path / edit.path, follow_symlinks=False)
 
-    def apply(self, patch: str, *options: str) -> None:
-        git(self.path, "apply", "--whitespace=nowarn", *options, stdin=patch.encode(), env=self._env)
+    def apply(self, patch: str, *options: str, backwards: bool = False) -> None:
+        way = ["--reverse"] * (backwards != self._reverse)
+        git(self.path, "apply", "--whitespace=nowarn", *way, *options, stdin=patch.encode(), env=self._env)
 
-    def fits(self, edit: Edit, *options: str) -> bool:
+    def fits(self, edit: Edit, *, backwards: bool = False) -> bool:
         with contextlib.suppress(GitError):
-            self.apply(edit.diff, "--check", *options)
+            self.apply(edit.diff, "--check", backwards=backwards)
             return True
         return False
 
 
-def _apply(root: Path, edits: list[Edit], stage: _Stage, merge: bool) -> Application:
+def _plan(root: Path, edits: list[Edit], stage: _Stage, merge: bool) -> tuple[Application, list[Edit]]:
+    """How it will go, and the edits that are still to be made. Their files are copied to the stage."""
     leaving = {root / edit.path for edit in edits if edit.after == ""}
     now = {edit: _blob_id(root, edit.path) for edit in edits}
     due = [edit for edit in edits if now[edit] != edit.after or edit.before == edit.after]
     changed = [edit for edit in due if now[edit] != edit.before and not (edit.before is None and now[edit])]
     stage.take(root, due)
-    there = [edit for edit in changed if merge and edit.after and stage.fits(edit, "--reverse")]
+    there = [edit for edit in changed if merge and edit.after and stage.fits(edit, backwards=True)]
     due, changed = [e for e in due if e not in there], [e for e in changed if e not in there]
     stuck = [edit for edit in changed if not (merge and stage.fits(edit))]
     stuck += filter(stage.fits, there)  # it fits both ways, so nothing says whether it is there already
     stuck += [edit for edit in due if edit.after != "" and _is_blocked(root, root / edit.path, leaving)]
     if stuck:
-        return Application(conflicts=sorted({shown(edit.path) for edit in stuck}))
-    if due:
-        stage.apply("".join(edit.diff for edit in due))
-        _move_in(root, stage.path, due)
-    return Application(applied=True, merged=[shown(edit.path) for edit in changed], already=not due)
+        return Application(conflicts=sorted({shown(edit.path) for edit in stuck})), []
+    return Application(applied=True, merged=[shown(edit.path) for edit in changed], already=not due), due
 
 
 def _blob_id(root: Path, path: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from accord.checks.output import excerpt
+from accord.domain.blocking import names_something
 from accord.domain.checks import Check, CheckRun
 from accord.domain.context import Context
 from accord.domain.goal import BREAKS_NOTHING, Goal
@@ -12,9 +13,11 @@ from accord.domain.patches import Verdict
 from accord.engine.briefs import joined, material, quoted
 from accord.plan.briefs import plan_text
 from accord.plan.replies import Plan
+from accord.plan.results import Deliberation
 from accord.reports.text import some
 from accord.review.briefs import NO_CHECK
 from accord.review.results import Review
+from accord.screening.secrets import redact
 from accord.solve.pass_results import Pass
 from accord.solve.prompts import lens
 from accord.solve.results import CHECK_PASSES, SolveRequest, Try
@@ -28,11 +31,14 @@ SHORT_FAILURE_CHARS = 1500  # a small model loses the task behind a long log
 class Job:
     request: SolveRequest
     goal: Goal
-    lens: str  # a rung, or "repair"
+    lens: str  # a rung, "repair" or "reply"
     plan: Plan | None = None
     baseline: CheckRun | None = None
     failures: Sequence[Try] = ()
     batch: str = ""
+    conventions: str = ""
+    plan_notes: Sequence[str] = ()
+    unplaced: str = ""  # in a reply, the earlier patch, where it no longer fits the tree
 
 
 def implementer_lens(job: Job, *, toolless: bool = False) -> str:
@@ -43,15 +49,21 @@ def implementer_lens(job: Job, *, toolless: bool = False) -> str:
 def implementer_brief(job: Job, *, toolless: bool = False) -> str:
     request, room = job.request, SHORT_FAILURE_CHARS if toolless else FAILURE_CHARS
     told = any(each.check.output for each in job.failures)
-    superseded = job.batch or (told and (toolless or job.lens == "retry"))
+    superseded = job.batch or job.lens == "reply" or (told and (toolless or job.lens == "retry"))
     return joined(
         job.goal.render() if job.plan or job.batch else _task(job.goal),
         f"The agreed plan:\n{quoted('plan', plan_text(job.plan))}" if job.plan else "",
+        _listed(
+            "The plan leaves these open. Settle those that the code can, and ask about the rest",
+            job.plan_notes,
+        ),
+        job.conventions if not toolless or len(job.conventions) <= SHORT_FAILURE_CHARS else "",
         material(_besides(request.context, request.files) if toolless else request.context),
         "" if toolless else _surroundings(request),
         "" if superseded else _baseline(job.baseline, room),
         _failures(job.failures, room),
         job.batch,
+        _reply(job) if job.lens == "reply" else "",
     )
 
 
@@ -60,7 +72,7 @@ def history(job: Job) -> str:
     check = job.request.check
     plan = job.plan and job.failures and f"The attempts followed this plan:\n{plan_text(job.plan)}"
     said = _baseline(job.baseline, FAILURE_CHARS), plan or "", _failures(job.failures, FAILURE_CHARS)
-    return joined(f"The check is `{check.command}`." if check else "", *said)
+    return joined(f"The check is {commands_of(check)}." if check else "", *said)
 
 
 def batch(latest: Pass) -> str:
@@ -78,9 +90,31 @@ def check_report(check: Check | None, verdict: Verdict) -> str:
     """The check's real result, for the tests seat and the auditors."""
     if not check:
         return NO_CHECK
-    ran = f"Accord ran `{check.command}` on the change: {'it passed' if verdict.passed else 'it failed'}"
+    ran = f"Accord ran {commands_of(check)} on the change: {'it passed' if verdict.passed else 'it failed'}"
     old = verdict.still_failing and f"Failing both before and after it: {some(verdict.still_failing)}."
-    return joined(f"{ran} (exit {verdict.exit_code}). {verdict.reason}", old or "", verdict.output)
+    fixed = (
+        verdict.outcome == "suspect"
+        and f"Failed before the patch, and passes with it: {some(verdict.fixed)}."
+    )
+    return joined(
+        f"{ran} (exit {verdict.exit_code}). {verdict.reason}", fixed or "", old or "", verdict.output
+    )
+
+
+def open_points(panel: Deliberation) -> list[str]:
+    """What a panel that agreed on a plan did not settle."""
+    latest = {each.seat: each for round in panel.rounds for each in round.positions}
+    objections = [each.objection for each in latest.values() if each.objection]
+    merges = [round.merge for round in panel.rounds if round.merge]
+    conflicts = [each.about for merge in merges[-1:] for each in merge.conflicts if each.state == "open"]
+    gaps = [panel.goal_gap, *conflicts, *(each.gap for each in objections)]
+    questions = [panel.next_iteration_question, *(each.next_question for each in objections)]
+    points = [("Known gap", text) for text in gaps] + [("Open question", text) for text in questions]
+    return list(dict.fromkeys(f"{kind}: {text}" for kind, text in points if names_something(text)))
+
+
+def commands_of(check: Check) -> str:
+    return " and ".join(f"`{command}`" for command in check.commands)
 
 
 def open_questions(review: Review) -> str:
@@ -102,13 +136,29 @@ def _task(goal: Goal) -> str:
     return "\n- ".join([f"The task:\n{goal.raw_user_input}", *terms])
 
 
-def _surroundings(request: SolveRequest) -> str:
-    folder = request.folder and f"The user is in the folder {request.folder}."
-    if not (check := request.check):
-        return folder
-    return (
-        f"{folder} Accord will run `{check.command}`{f' in {check.folder}' if check.folder else ''}.".strip()
+def _listed(lead: str, points: Sequence[str]) -> str:
+    return f"{lead}:\n{quoted('points', chr(10).join(points))}" if points else ""
+
+
+def _reply(job: Job) -> str:
+    said = job.request.replies_to and job.request.replies_to.said
+    unplaced = "The earlier patch no longer fits the user's files, so it is not in your copy. It was:\n"
+    return joined(
+        f"How the earlier run ended:\n{quoted('earlier', said)}" if said else "",
+        unplaced + quoted("patch", redact(job.unplaced[:FAILURE_CHARS])) if job.unplaced else "",
+        f"The user replies:\n{job.goal.revisions[-1].change}",
     )
+
+
+def _surroundings(request: SolveRequest) -> str:
+    check = request.check
+    said = [
+        request.folder and f"The user is in the folder {request.folder}.",
+        request.fix and f"Accord will run `{request.fix}` on your change, so leave to it what it does.",
+        check and f"The check is {commands_of(check)}{f', run in {check.folder}' if check.folder else ''}.",
+        request.allow_test_changes and "The user allows the changes to old tests that the task needs.",
+    ]
+    return " ".join(each for each in said if each)
 
 
 def _baseline(baseline: CheckRun | None, room: int) -> str:

@@ -1,5 +1,6 @@
 """The options of `solve`."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
@@ -9,13 +10,22 @@ from accord.plan.options import GoalOptions
 
 @dataclass(frozen=True)
 class SolveOptions(GoalOptions, SandboxOptions):
-    task: Annotated[str | None, Option("What is to be changed.", mcp="optional")] = None
+    task: Annotated[
+        str | None, Option("What is to be changed, or a GitHub issue's address.", mcp="optional")
+    ] = None
     _: KW_ONLY
     check: Annotated[
-        str | None,
-        Option("The tests. By default, from accord.toml, or else detected.", metavar="CMD", mcp="required"),
+        str | Sequence[str] | None,
+        Option(
+            "The tests; repeat for each command. By default, from accord.toml, or else detected.",
+            metavar="CMD",
+            mcp="required",
+        ),
     ] = None
     setup: Annotated[str | None, Option("Run this in the copy before each check.", metavar="CMD")] = None
+    fix: Annotated[
+        str | None, Option("A formatter or generator to run on the patch before its check.", metavar="CMD")
+    ] = None
     check_timeout: Annotated[
         float | None, Option("The check's time limit. By default, from the baseline.", metavar="SECONDS")
     ] = None
@@ -23,6 +33,10 @@ class SolveOptions(GoalOptions, SandboxOptions):
     stdin: Stdin = None
     workspace: Workspace = None
     apply: Annotated[bool, Option("Keep the patch for `accord apply`.", mcp="optional")] = True
+    allow_test_changes: Annotated[bool, Option("Accept a patch that changes what old tests expect.")] = False
+    cross_check: Annotated[bool, Option("Have a second worker solve it blind, and compare behaviour.")] = (
+        False
+    )
     escalate: Annotated[bool, Option("After three failures, go on to the panel.", mcp="optional")] = False
     full: Annotated[bool, Option("High risk: plan, implement and review from the start.", mcp="optional")] = (
         False

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from accord.checks.output import excerpt
-from accord.domain.patches import Outcome, Verdict
+from accord.domain.patches import Outcome
 from accord.git.edits import edits_in, only, shown, without
 from accord.plan.panel_report import add_goal, add_panel, add_plan
 from accord.reports.blocks import Block, Bullets, Code, Item, Memo, Paragraph, Steps, bullets
@@ -11,42 +11,48 @@ from accord.reports.text import count, dollars, shortened, some
 from accord.review.report import add_findings
 from accord.screening.secrets import redact
 from accord.solve.pass_results import Pass, Termination
-from accord.solve.results import Solution, Try
+from accord.solve.results import Difference, Solution, Try
 from accord.solve.verdict.ladder import fit_to_accept
 
 MOST_LINES = 400
 FAILURE_CHARS = 3000
+MOST_NAMES = 50
 
 _NAMES: dict[Outcome, str] = {
     "verified": "Verified patch",
     "harmless": "Unverified patch that breaks nothing",
     "unchecked": "Unchecked patch",
     "changes_tests": "Patch that changes the tests",
-    "suspect": "Patch whose pass may not be earned",
-    "partial": "Partial fix",
+    "suspect": "Patch that no examiner has approved",
+    "partial": "Patch that leaves old failures",
 }
 
 
 def memo(result: Solution) -> Memo:
     page = Memo(_headline(result), shortened(result.task, 400), result.reason)
     panel, verdict = result.panel, result.verdict
+    if result.undone:
+        return page
     if panel and not panel.plan:
         page.add("What remains", bullets(list(filter(None, (panel.goal_gap, panel.next_iteration_question)))))
         page.add("Options", Bullets([Item(text, f"Option {n}.") for n, text in enumerate(panel.options, 1)]))
-    if result.reviews and result.goal:
-        add_findings(page, result.reviews[-1], result.goal.terms)
-    if result.patch and verdict:
-        _add_patch(page, result, result.patch, verdict)
+    page.add("Where a second solution differs", Bullets(list(map(_difference, result.differences))))
+    for review in (*result.examinations[-1:], *result.reviews[-1:]):
+        add_findings(page, review, result.goal.terms if result.goal else {})
+    page.add("The check, on your tree as it now is", Code(excerpt(result.recheck, FAILURE_CHARS)))
+    page.add("Deletes what git cannot bring back", bullets(result.deletes[:MOST_NAMES]))
+    if result.patch:
+        _add_patch(page, result, result.patch, verdict.protected if verdict else {})
+    page.add("New packages", bullets(result.packages))
     page.add("Check", *_check(result))
-    path = Steps([_name(attempt) for attempt in result.attempts]) if len(result.attempts) > 1 else None
-    page.add("Attempts", path, Bullets(list(map(_attempt, result.attempts))), only="text")
-    page.add("The ladder", *_ladder(result), only="page")
-    page.add("Reviews", Bullets(list(_reviews(result))))
-    page.add("Turned down", Bullets([_pass(number, each) for number, each in enumerate(result.passes, 1)]))
-    page.add("Termination gate", Bullets(list(map(_termination, result.terminations)), tree=True))
+    page.add(
+        "Examiner",
+        *(Paragraph(each.summary) for review in result.examinations[-1:] for each in review.verdicts),
+    )
+    _add_history(page, result)
     if result.plan:
         add_plan(page, result.plan)
-    if result.goal and (result.plan or panel or result.reviews or result.terminations):
+    if result.goal and (result.plan or panel or result.passes):
         add_goal(page, result.goal)
     add_panel(page, panel.rounds if panel else [])
     _add_next(page, result)
@@ -54,23 +60,55 @@ def memo(result: Solution) -> Memo:
 
 
 def _headline(result: Solution) -> str:
-    name = _NAMES.get(result.verdict.outcome) if result.verdict else None
+    name = _NAMES.get(result.verdict.outcome) if result.verdict else "Tested fixes" if result.patch else None
+    if result.undone:
+        return "Patch taken out"
     if result.resumable:
         return f"{name}, not applied: the run stopped early" if name else "Stopped before it was solved"
+    if result.question:
+        return "The implementer has a question"
     if result.panel and not (result.plan or result.applied):
         return "No plan: this needs a person"
     if not name:
         return "Not solved" if result.attempts else "Nothing was tried"
-    waiting = "not applied" if result.status == "done" else "not applied: a person must decide"
-    return f"{name}, {'applied' if result.applied else waiting}"
+    if result.applied:
+        return f"{name}, {'applied' if result.status == 'done' else 'still applied'}"
+    return f"{name}, {'not applied' if result.status == 'done' else 'not applied: a person must decide'}"
 
 
-def _add_patch(page: Memo, result: Solution, patch: str, verdict: Verdict) -> None:
-    if protected := verdict.protected:
-        listed = Bullets([Item(f"{what}.", f"{name}:") for name, what in protected.items()])
-        page.add("For a person to accept", listed, *_diff(only(patch, protected), result))
-    name = "Patch" if fit_to_accept(verdict) else "The best patch, which failed"
-    page.add(name, *_diff(without(patch, protected), result))
+def _add_history(page: Memo, result: Solution) -> None:
+    """One attempt is told by the worker's account alone, since its verdict is the run's."""
+    attempts = result.attempts
+    if len(attempts) > 1:
+        path = Steps([_name(attempt) for attempt in attempts])
+        page.add("Attempts", path, Bullets(list(map(_attempt, attempts))), only="text")
+    elif attempts and attempts[0].summary and attempts[0].summary not in result.reason:
+        page.add("The worker's own account", Paragraph(shortened(attempts[0].summary, 600)), only="text")
+    page.add("The ladder", *_ladder(result), only="page")
+    page.add("Reviews", Bullets(list(_reviews(result))))
+    page.add("Turned down", Bullets([_pass(number, each) for number, each in enumerate(result.passes, 1)]))
+    page.add("Termination gate", Bullets(list(map(_termination, result.terminations)), tree=True))
+
+
+def _difference(each: Difference) -> Item:
+    rulings = {
+        "first": "This patch is right",
+        "second": "The second is right",
+        "either": "The task rules it out",
+    }
+    ruling = f'{rulings[each.right]}: "{each.quote}"' if each.right else "The task does not say."
+    return Item(
+        each.input,
+        "Input:",
+        [Item(each.first, "This patch:"), Item(each.second, "The second:"), Item(ruling)],
+    )
+
+
+def _add_patch(page: Memo, result: Solution, patch: str, protected: dict[str, str]) -> None:
+    if protected:
+        page.add("Changed expectations", *_diff(only(patch, protected), result))
+    failed = result.verdict and not (fit_to_accept(result.verdict) or result.question)
+    page.add("The best patch, which failed" if failed else "Patch", *_diff(without(patch, protected), result))
 
 
 def _diff(patch: str, result: Solution) -> Iterator[Block]:
@@ -99,10 +137,14 @@ def _check(result: Solution) -> Iterator[Block]:
     )
     before = f"{'passed' if baseline.passed else 'failed'}{counted}{', from the cache' * baseline.cached}"
     origin = f" ({result.check_origin})" if result.check_origin else ""
-    yield Paragraph(f"`{result.check}`{origin}. Before any patch it {before}.")
+    commands = " and ".join(f"`{command}`" for command in result.checks or [result.check])
+    confined = {None: "", "none": ", with no sandbox"}.get(
+        result.sandbox, f", in the sandbox ({result.sandbox})"
+    )
+    yield Paragraph(f"{commands}{origin}{confined}. Before any patch it {before}.")
     if verdict := result.verdict:
         groups = {
-            "Fixed:": verdict.fixed,
+            "Fixed:": [] if some(verdict.fixed) in result.reason else verdict.fixed,
             "Still failing:": verdict.still_failing,
             "Newly broken:": verdict.newly_broken,
             "No longer run:": verdict.lost,
@@ -127,7 +169,7 @@ def _name(attempt: Try) -> str:
 
 def _attempt(attempt: Try) -> Item:
     again = " The same patch as before, so it was not checked again." * attempt.repeated
-    told = attempt.summary and attempt.check.outcome != "gave_up"
+    told = attempt.summary and attempt.summary not in attempt.check.reason
     said = [Item(shortened(attempt.summary, 600), "Its own account:")] if told else []
     return Item(attempt.check.reason + again, f"{_name(attempt)} ({shortened(attempt.worker, 60)}):", said)
 
@@ -158,8 +200,9 @@ def _termination(gate: Termination) -> Item:
 
 
 def _add_next(page: Memo, result: Solution) -> None:
-    if result.patch and fit_to_accept(result.verdict) and not (result.applied or result.resumable):
-        page.add("To accept the patch", Code(f"accord apply {result.run_id}"))
+    blocks: list[Block] = []
+    for step in result.next_steps:
+        blocks += [Paragraph(f"To {step.to}:"), Code(step.command)]
     if result.next_command and result.next_calls:
         cost = result.next_cost_usd
         price = (
@@ -167,5 +210,6 @@ def _add_next(page: Memo, result: Solution) -> None:
             if cost is None
             else f"about {dollars(cost)} at this run's cost for a call"
         )
-        words = f"A panel can plan from these failures. If nothing is contested: {result.next_calls} calls; {price}."
-        page.add("To go on", Paragraph(words), Code(result.next_command))
+        words = f"To have a panel plan from these failures ({result.next_calls} calls or more; {price}):"
+        blocks += [Paragraph(words), Code(result.next_command)]
+    page.add("Next", *blocks)

@@ -21,8 +21,14 @@ CHECK_PASSES = "The tests that bear on the goal pass under the project's check."
 
 
 class Implemented(Reply):
-    outcome: Literal["done", "cannot_be_done"]
-    summary: str = Field(default="", description="What you changed and why, or why the task cannot be done.")
+    outcome: Literal["done", "cannot_be_done", "question"]
+    summary: str = Field(
+        default="", description="What you changed and why, why the task cannot be done, or your question."
+    )
+    remaining_failures_are_unrelated: bool = Field(
+        default=False,
+        description="True only if old failures remain, and they have nothing to do with the task.",
+    )
 
 
 class Try(Model):
@@ -34,7 +40,38 @@ class Try(Model):
     summary: str = ""  # the worker's own words, which prove nothing
     tree: str = ""  # the hash of the snapshot with its patch
     repeated: bool = False  # the same patch as an earlier attempt's, so it was not checked again
+    packages: list[str] = []  # that it adds to a lock file
     patch: str = Field(default="", exclude=True)  # the record holds it, with the worker's reply
+    change: str = Field(default="", exclude=True)  # the part of it that the working tree lacks
+
+
+class Earlier(Model):
+    """What a reply goes on from."""
+
+    patch: str = ""  # against the working tree as that run found it
+    whole: str = ""  # with the patches of the runs that it replied to
+    applied: bool = False
+    accepted_tests: bool = False  # it changes what tests expect, which applying it accepts
+    said: str = ""  # how that run ended: its question, or what stood against its patch
+
+
+class Difference(Model):
+    """An input on which two solutions disagree."""
+
+    input: str
+    first: str  # the output of the run's own patch
+    second: str  # that of the solution that was made blind
+    right: Literal["first", "second", "either"] | None = (
+        None  # by the task's words; either if they rule it out
+    )
+    quote: str = ""  # those words
+
+
+class CrossCheck(Model):
+    second: Try | None = None
+    driver: str = ""
+    compared: int = 0  # inputs on which both solutions gave a result
+    problem: str = ""  # why nothing was compared
 
 
 class SolveRequest(Request):
@@ -44,15 +81,21 @@ class SolveRequest(Request):
     folder: str = ""  # where the user started, from there
     check: Check | None = None
     check_origin: str = ""  # where the check came from, if not from the user's flag
+    fix: str = ""  # a formatter or generator that runs on each patch
+    title: str = ""  # for the log, where the task only points at an issue
     files: list[str] = []  # the files given with -f that lie in the tree, which `local` may rewrite
     order: list[str] = []  # the workers that can edit, in the order in which the rungs ask them
     profile: Profile | None = None
     plan: Plan | None = None  # agreed in an earlier run
+    plan_notes: list[str] = []  # its open questions and known gaps
+    replies_to: Earlier | None = None
     earlier: list[Try] = []  # the failures of the run that this one goes on from
     origin: str = ""  # the id of either run
     escalate: bool = False
     full: bool = False
     thrifty: bool = False
+    allow_test_changes: bool = False
+    cross_check: bool = False
     pass_budget: int = 0
     apply: bool = True
 
@@ -68,12 +111,20 @@ class Baseline(Model):
     cached: bool = False
 
 
+class NextStep(Model):
+    to: str
+    command: str
+
+
 class Solution(Result):
     kind: str = "solve"
     task: str = ""
     root: str = ""
     tree: str = ""  # the hash of the snapshot that the patch is against
-    check: str | None = None
+    branch: str = ""  # that the working tree was on
+    check: str | None = None  # the first of `checks`
+    checks: list[str] = []
+    sandbox: str | None = None  # what confined them
     check_origin: str = ""
     profile: str | None = None
     baseline: Baseline | None = None
@@ -81,8 +132,17 @@ class Solution(Result):
     verdict: Verdict | None = None  # on `patch`
     verified: bool = False
     applied: bool = False
+    undone: bool = False  # only in what `undo` returns
     patch: str | None = None
+    whole_patch: str | None = None  # in a reply, `patch` with the part that the working tree held already
+    packages: list[str] = []  # that the patch adds to a lock file
+    question: str | None = None  # the implementer's
     conflicts: list[str] = []
+    deletes: list[str] = []  # files that the patch deletes, and that git could not bring back
+    recheck: str = ""  # the check's failure on the tree as it had become
+    examinations: list[Review] = []
+    cross_check: CrossCheck | None = None
+    differences: list[Difference] = []
     goal: Goal | None = None
     plan: Plan | None = None
     panel: Deliberation | None = None
@@ -91,6 +151,7 @@ class Solution(Result):
     terminations: list[Termination] = []
     next_command: str | None = None  # goes on to the panel from this run's failures
     next_calls: int | None = None
+    next_steps: list[NextStep] = []  # the ways on from a run that has not ended with its patch applied
 
     @computed_field  # type: ignore[prop-decorator]
     @property

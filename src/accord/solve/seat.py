@@ -17,11 +17,13 @@ SEAT = "implementer"
 READER_CHARS = 8000  # the usual size of a lens, the goal and a patch
 
 
-def implementer(job: Job, workers: Sequence[WorkerInfo], name: str, number: int) -> Ask[Implemented]:
+def implementer(
+    job: Job, workers: Sequence[WorkerInfo], name: str, number: int, stage: str = "implement"
+) -> Ask[Implemented]:
     place = [worker.name for worker in workers].index(name)
     toolless = workers[place].access == "text"
     return Ask(
-        stage="implement",
+        stage=stage,
         round=number,
         seat=SEAT,
         lens=implementers.implementer_lens(job, toolless=toolless),
@@ -40,8 +42,15 @@ def forecast(request: SolveRequest, workers: list[str]) -> list[PlannedCall]:
     calls = [PlannedCall(seat=SEAT, chars=chars, prefer=workers.index(request.order[0]), access="write")]
     if request.earlier or (request.full and not request.plan):
         calls[:0] = thinking.forecast(Problem(request.goal, request.context, True))
+    calls += [
+        calls[-1].model_copy(update={"prefer": workers.index(request.order[:2][-1])})
+    ] * request.cross_check
     reviewed = request.starts_at_panel or request.thrifty or not request.check
-    readers = [*SEATS * reviewed, *AUDITORS * bool(request.goal.harness.continuation)]
+    readers = [
+        *SEATS * reviewed,
+        *["examiner"] * request.cross_check,
+        *AUDITORS * bool(request.goal.harness.continuation),
+    ]
     return calls + [
         PlannedCall(seat=seat, chars=READER_CHARS, prefer=n, access="read") for n, seat in enumerate(readers)
     ]

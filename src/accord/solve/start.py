@@ -1,15 +1,21 @@
 """solve: have a worker change a copy of the project, and apply the patch that Accord saw pass."""
 
+import asyncio
+from dataclasses import replace
 from pathlib import Path
 
+from accord.domain.context import Document
 from accord.domain.errors import Refused, Unfilled
 from accord.domain.goal import BREAKS_NOTHING
 from accord.domain.options import RunOptions, listed
-from accord.engine.intake import allowed_kinds, check_text
+from accord.engine.intake import check_text
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 from accord.engine.verbs import blocking, verb
+from accord.inputs.issues import Issue, is_issue_url, read_issue
 from accord.plan.goals import contract, screened_goal
+from accord.process.sandbox import require_sandbox
+from accord.solve.briefs import commands_of
 from accord.solve.endings import describe
 from accord.solve.options import SolveOptions
 from accord.solve.protocol import protocol
@@ -23,16 +29,14 @@ from accord.solve.verdict.ladder import worker_order
 @verb(SolveOptions)
 async def solve_async(given: SolveOptions) -> Solution:
     """Have a worker change a copy of the repository, and apply the patch that Accord saw pass."""
+    given, issue = await _with_issue(given)
     request, workers = _asked(given)
     start = Start.at(given.workspace or Path(request.root, request.folder))
     async with Session(given, start.folder) as session:
         if workers and not (given.workers or given.mock):
             session.specs = workers
-        await _complete(request, session, given, start)
-        result = await session.run(KIND, request)
-    if result.dry_run:
-        _foretell(request, result)
-    return result
+        await _complete(request, session, given, start, issue)
+        return await run_request(session, request)
 
 
 solve = blocking(solve_async)
@@ -40,9 +44,27 @@ solve = blocking(solve_async)
 
 async def prepare(session: Session, given: SolveOptions, start: Start) -> SolveRequest:
     """The request for a task, screened and seated. Nothing runs until `session.run(KIND, request)`."""
+    given, issue = await _with_issue(given)
     request, _ = _asked(given)
-    await _complete(request, session, given, start)
+    await _complete(request, session, given, start, issue)
     return request
+
+
+async def run_request(session: Session, request: SolveRequest) -> Solution:
+    if (request.check or request.fix) and not session.options.dry_run:
+        require_sandbox(request.grants.plus(session.grants))
+    result = await session.run(KIND, request)
+    if result.dry_run:
+        _foretell(request, result)
+    return result
+
+
+async def _with_issue(given: SolveOptions) -> tuple[SolveOptions, Issue | None]:
+    """Strangers write issues, so one is material, and the task only points at it."""
+    if not is_issue_url(given.task or ""):
+        return given, None
+    issue = await asyncio.to_thread(read_issue, given.task or "")
+    return replace(given, task=issue.task), issue
 
 
 def _asked(given: SolveOptions) -> tuple[SolveRequest, list[str]]:
@@ -76,26 +98,32 @@ def _asked(given: SolveOptions) -> tuple[SolveRequest, list[str]]:
         request.goal = request.goal.with_harness(continuation=given.continuation.strip() or "the caller")
     request.escalate, request.full = given.escalate, given.full
     request.thrifty, request.apply = given.thrifty or request.thrifty, given.apply and request.apply
+    request.allow_test_changes |= given.allow_test_changes
+    request.cross_check |= given.cross_check
     request.pass_budget = usual_budget(request) if given.pass_budget is None else given.pass_budget
     return request, workers
 
 
-async def _complete(request: SolveRequest, session: Session, given: SolveOptions, start: Start) -> None:
-    start.place(
-        request, session.settings, given.check, given.setup, given.check_timeout, allowed_kinds(given)
-    )
+async def _complete(
+    request: SolveRequest, session: Session, given: SolveOptions, start: Start, issue: Issue | None
+) -> None:
+    start.place(request, session.settings, given)
     request.files += [name for name in start.within(given.files) if name not in request.files]
-    _screen(request, given)
-    await _seat(session, request)
+    _screen(request, given, [issue.document] if issue else [])
+    if issue:
+        screened = next(each for each in request.context.documents if each.name == issue.document.name)
+        request.title = f"{screened.name}: {screened.passages[0].text}"
+    await seat_workers(session, request)
 
 
-def _screen(request: SolveRequest, given: SolveOptions) -> None:
+def _screen(request: SolveRequest, given: SolveOptions, documents: list[Document]) -> None:
     """The commands are stored and sent too. A file that is given again replaces an earlier run's copy of it."""
     check, earlier = request.check, request.context
-    commands = {"check": check.command, "setup command": check.setup} if check else {}
+    commands = {"check": "\n".join(check.commands), "setup command": check.setup} if check else {}
+    commands["fix command"] = request.fix
     options = RunOptions(allow=[*request.allowed, *listed(given.allow)], redact=given.redact)
     request.goal, added = screened_goal(
-        request.goal, given.files, given.stdin, options, fixed=commands, code=True
+        request.goal, given.files, given.stdin, options, fixed=commands, documents=documents, code=True
     )
     names = {document.name for document in added.documents}
     added.documents[:0] = [each for each in earlier.documents if each.name not in names]
@@ -103,7 +131,7 @@ def _screen(request: SolveRequest, given: SolveOptions) -> None:
     request.context = added
 
 
-async def _seat(session: Session, request: SolveRequest) -> None:
+async def seat_workers(session: Session, request: SolveRequest) -> None:
     """Before any planner is paid, there must be a worker that can carry a plan out."""
     prices = {
         worker.info.name: worker.price(10_000, 1000) if request.thrifty else None
@@ -123,7 +151,7 @@ def _foretell(request: SolveRequest, result: Solution) -> None:
         result.dry_run.material += ["The check's output, screened"] * bool(request.check)
     origin = f" ({request.check_origin})" if request.check_origin else ""
     result.notes.append(
-        f"The check would be `{result.check}`{origin}." if result.check else "There is no check."
+        f"The check would be {commands_of(request.check)}{origin}." if request.check else "There is no check."
     )
 
 
@@ -141,9 +169,11 @@ KIND = Kind(
         "verdict.outcome",
         "attempts.check.outcome",
         "reviews.exit",
+        "examinations.exit",
+        "differences.right",
     ),
     root=lambda request: request.root,
-    title=lambda request: request.goal.raw_user_input,
+    title=lambda request: request.title or request.goal.raw_user_input,
     forecast=forecast,
     max_calls=80,
     max_cost=15.0,

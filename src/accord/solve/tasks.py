@@ -9,16 +9,18 @@ from typing import Self
 from accord.checks.detect import detect_check
 from accord.config.settings import PROJECT_FILE, Settings
 from accord.domain.checks import Check
-from accord.domain.context import Sensitive
 from accord.domain.errors import Refused
 from accord.domain.goal import Goal, Revision
 from accord.domain.options import PathLike, listed
 from accord.domain.results import Request
+from accord.engine.intake import allowed_kinds
 from accord.engine.session import last_terms
 from accord.git.edits import shown
 from accord.plan.goals import stored_plan
 from accord.process.git import find_root
-from accord.record.ledger import record_of
+from accord.record.ledger import Ledger, record_of
+from accord.solve.briefs import open_points
+from accord.solve.options import SolveOptions
 from accord.solve.results import CHECK_PASSES, Solution, SolveRequest
 
 
@@ -45,46 +47,38 @@ class Start:
             dict.fromkeys(shown(self._name(path)) for path in paths if path.is_relative_to(self.root))
         )
 
-    def place(
-        self,
-        request: SolveRequest,
-        settings: Settings,
-        command: str | None,
-        setup: str | None,
-        timeout: float | None,
-        allowed: list[Sensitive],
-    ) -> None:
+    def place(self, request: SolveRequest, settings: Settings, given: SolveOptions) -> None:
         """Give the request its folder and its check. One that has a check keeps what no flag replaces."""
-        if command is not None and not command.strip():
+        commands, timeout = list(dict.fromkeys(listed(given.check))), given.check_timeout
+        if not all(command.strip() for command in commands):
             raise Refused("The --check command is empty.")
         if timeout is not None and not 0 < timeout <= 10**7:
             raise Refused("--check-timeout must be a number of seconds above 0, and at most 10,000,000.")
         request.root, request.folder = str(self.root), self._name(self.folder)
-        request.allowed = list(dict.fromkeys([*request.allowed, *allowed]))
-        if command or not request.check:
-            request.check, request.check_origin = self._check(command, settings)
+        request.allowed = list(dict.fromkeys([*request.allowed, *allowed_kinds(given)]))
+        request.fix = given.fix or request.fix
+        if commands or not request.check:
+            request.check, request.check_origin = self._check(commands, settings)
         if check := request.check:
-            check.setup, check.timeout, check.allowed = (
-                setup or check.setup,
-                timeout or check.timeout,
-                request.allowed,
-            )
-            goal = request.goal
+            check.setup, check.timeout = given.setup or check.setup, timeout or check.timeout
+            check.allowed, goal = request.allowed, request.goal
             request.goal = goal.completed(
                 goal.normalized_goal, [], [] if goal.success_criteria else [CHECK_PASSES]
             )
-        elif setup:
+        elif given.setup:
             raise Refused("--setup prepares for a check, and none was found. Give one with --check.")
 
-    def _check(self, command: str | None, settings: Settings) -> tuple[Check | None, str]:
+    def _check(self, commands: list[str], settings: Settings) -> tuple[Check | None, str]:
         folder, origin = self.folder, ""
-        if not command and (command := settings.check):
+        if not commands and (commands := [settings.check] if settings.check else []):
             origin = f"from {PROJECT_FILE}" if settings.check_from_project else "from your config.toml"
             if settings.check_from_project:
                 folder = next(place for place in (folder, *folder.parents) if (place / PROJECT_FILE).exists())
-        elif not command and (found := detect_check(self.root, folder)):
-            (command, folder), origin = found, "detected"
-        return Check(command=command, folder=self._name(folder)) if command else None, origin
+        elif not commands and (found := detect_check(self.root, folder)):
+            commands, folder, origin = [found[0]], found[1], "detected"
+        return Check(
+            command=commands[0], others=commands[1:], folder=self._name(folder)
+        ) if commands else None, origin
 
     def _name(self, path: Path) -> str:
         return "/".join(path.relative_to(self.root).parts)
@@ -98,7 +92,14 @@ def planned_in(run: str) -> SolveRequest:
             f"Run {agreed.run_id} agreed on no plan. `accord show {agreed.run_id}` gives its options."
         )
     asked = Request.model_validate(record_of(agreed.run_id).start["request"])
-    return SolveRequest(goal=agreed.goal, plan=agreed.plan, origin=agreed.run_id, **dict(asked))
+    asked.parent = None  # the plan may have been a reply, but this run is not
+    return SolveRequest(
+        goal=agreed.goal,
+        plan=agreed.plan,
+        plan_notes=open_points(agreed),
+        origin=agreed.run_id,
+        **dict(asked),
+    )
 
 
 def with_task(goal: Goal, task: str) -> Goal:
@@ -112,10 +113,12 @@ def with_task(goal: Goal, task: str) -> Goal:
 
 def going_on(run: str) -> tuple[SolveRequest, list[str]]:
     """The request of a run that failed at every rung, with its failures, and the workers that it last had."""
-    record = record_of(run)
+    with Ledger() as ledger:
+        record = ledger.record(ledger.find(run, kind="solve"))
     result = Solution.model_validate(record.result) if record.kind == "solve" and record.final else None
     if not (result and result.next_command):
         raise Refused(f"Run {record.run_id} is not a `solve` that stopped after its fresh rung.")
     request = SolveRequest.model_validate(record.start["request"])
     request.earlier, request.origin = result.attempts, record.run_id
+    request.snapshot, request.parent = "", None
     return request, [info["name"] for info in last_terms(record)["workers"]]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from accord.domain.patches import Verdict
 from accord.review.results import Finding, Review
 from accord.solve.pass_results import ClassGate, Course, Gap, Pass
-from accord.solve.results import SolveRequest
+from accord.solve.results import Difference, SolveRequest
 
 THE_CHECK = "the check"  # stands for a goal term in a gap that no seat found
 
@@ -27,6 +27,20 @@ def gaps_in_review(review: Review) -> list[Gap]:
     return [
         Gap(term=f.term or "G1", says=_told(f), family=f.family, file=f.file or "", quote=f.quote)
         for f in review.blockers
+    ]
+
+
+def gaps_in_differences(differences: Sequence[Difference]) -> list[Gap]:
+    return [
+        Gap(
+            term="G1",
+            says=f"For the input {each.input} the patch gives {each.first}, where the task calls for {each.second}."
+            f"\nThe task says: {each.quote}",
+            family="differs from the task",
+            quote=each.input,
+        )
+        for each in differences
+        if each.right == "second"
     ]
 
 
@@ -85,7 +99,10 @@ def _classes(again: Sequence[Gap], before: Sequence[Gap]) -> list[ClassGate]:
 
 def _told(found: Finding) -> str:
     evidence = f"When: {found.grounds.trigger}\nEvidence: {found.grounds.evidence}" if found.grounds else ""
-    return "\n".join(filter(None, (found.problem, f"At {found.place} {found.quote}", evidence, found.remedy)))
+    ran = found.trial and found.trial.on_change
+    script = ran and not ran.passed and f"This script fails:\n{found.reproduction}\nIt printed:\n{ran.output}"
+    parts = (found.problem, f"At {found.place} {found.quote}", evidence, script or "", found.remedy)
+    return "\n".join(filter(None, parts))
 
 
 def _escalate(reason: str) -> Course:

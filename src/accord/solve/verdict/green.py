@@ -1,69 +1,77 @@
-"""Whether a patch has earned its green: a verdict from runs of the check, and from nobody's word."""
+"""The verdict on a patch, from runs of the check and from nobody's word."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from accord.checks.comparison import compare, holds_up
+from accord.checks.comparison import compare, holds_up, ran_them_all
 from accord.domain.checks import CheckRun
 from accord.domain.patches import Inspection, Outcome, Verdict
 from accord.reports.text import some
-from accord.solve.verdict.scope import in_scope
-
-_NO_TESTS = re.compile(r"(?i)no tests? (ran|found|files)|Could not find '|not importable|Ran 0 tests")
 
 Ruling = tuple[Outcome, str]
+OWN_TESTS = "its own tests are the only evidence"
+_NOTHING_COLLECTED = 5  # pytest's exit code
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A run of some tests. With no names, or a runner that cannot select, it is a run of them all."""
+
+    run: CheckRun
+    names: Sequence[str] = ()
 
 
 @dataclass
 class Evidence:
-    task: str
     patch: Inspection
     baseline: CheckRun
     after: CheckRun
     first_try: CheckRun | None = None  # where `after` is a second run, for flakiness
-    source_only: CheckRun | None = None  # the patch's source, under the original tests
-    tests_only: CheckRun | None = None  # the patch's new tests, on the original code
+    old_tests: Trial | None = None  # the patched source, under the tests as they were
+    needs_data: bool = False  # with the data as it was too, that run did not pass
+    shown: list[str] = field(default_factory=list)  # the patch's tests that fail on the original code
     tripped: CheckRun | None = None  # the patch, with a failure put at the end of the test script
+    unrelated: bool = False  # the worker says that the old failures are not the task's
+    allow_test_changes: bool = False
+
+    @property
+    def gained(self) -> list[str]:
+        """Tests that pass now, and had no result before."""
+        was = self.baseline.tests
+        known = {*was.passed, *was.failed, *was.skipped}
+        return [name for name in self.after.tests.passed if name not in known]
 
     @property
     def had_no_tests(self) -> bool:
         """The check was red only for want of tests, and the patch brings the first."""
-        was = self.baseline
-        none = not (was.tests or was.green) and (was.code == 5 or _NO_TESTS.search(was.output))
-        return bool(none and self.after.tests.passed)
-
-    @property
-    def passes_more(self) -> bool:
-        """Whether a per-test result shows that assertions ran to their end which did not before."""
-        return bool(set(self.after.tests.passed) - set(self.baseline.tests.passed))
+        none = self.old_tests and not (
+            self.baseline.tests or self.old_tests.run.tests or self.old_tests.run.green
+        )
+        return bool(none and self.after.tests.passed and not self.patch.reaches_old_tests)
 
     @property
     def fixed(self) -> list[str]:
-        """Of what there was before the patch."""
+        """Of what failed before the patch."""
         return [] if self.had_no_tests else compare(self.baseline, self.after).fixed
-
-    @property
-    def leans_on_additions(self) -> bool:
-        """Whether the existing tests do worse once the patch's own test files are taken away."""
-        if not self.source_only:
-            return False
-        alone = compare(self.baseline, self.source_only)
-        return bool(alone.newly_broken or alone.lost or set(self.fixed) - set(alone.fixed))
 
 
 def judge(evidence: Evidence) -> Verdict:
     verdict = compare(evidence.baseline, evidence.after)
-    verdict.protected = evidence.patch.protected
     if evidence.first_try:
         once = compare(evidence.baseline, evidence.first_try).newly_broken
         verdict.flaky = [name for name in once if name not in verdict.newly_broken]
+    if evidence.old_tests and not evidence.had_no_tests:
+        verdict.changed_expectations = unmet(evidence.baseline, evidence.after, evidence.old_tests)
+    if verdict.changed_expectations:
+        verdict.protected = evidence.patch.test_side
     verdict.outcome, verdict.reason = (
-        _red(evidence, verdict)
+        _changes_tests(evidence, verdict)
+        or _red(evidence, verdict)
         or _unearned(evidence, verdict)
-        or _for_a_person(evidence, verdict)
-        or _earned(evidence, verdict)
+        or _old_failures(evidence, verdict)
+        or _green(evidence, verdict)
     )
-    if verdict.outcome == "unearned":
+    if verdict.outcome in ("unearned", "changes_tests"):
         verdict.fixed = []
     verdict.output = "" if evidence.after.green else failure_of(evidence.after, verdict.newly_broken)
     return verdict
@@ -83,9 +91,57 @@ def judge_trial(baseline: CheckRun, trial: CheckRun) -> Verdict:
 
 
 def unchecked(patch: Inspection) -> Verdict:
-    if patch.protected:
-        return Verdict(outcome="changes_tests", reason=_changes(patch), protected=patch.protected)
-    return Verdict(outcome="unchecked", reason="There is no check, so nothing shows that the patch works.")
+    doubts = [*patch.doubts, *["it changes existing tests, and nothing ran them"] * patch.reaches_old_tests]
+    return Verdict(
+        outcome="unchecked", reason="There is no check, so nothing shows that the patch works.", doubts=doubts
+    )
+
+
+def cleared(verdict: Verdict) -> Verdict:
+    """The verdict on a patch whose examiner has approved it."""
+    if verdict.outcome != "suspect":
+        return verdict
+    return verdict.model_copy(update={"outcome": "verified", "reason": _proved(verdict)})
+
+
+def doubted(verdict: Verdict, why: str) -> Verdict:
+    """The verdict on a patch that passes, with one more thing for an examiner to settle."""
+    if verdict.outcome not in ("verified", "suspect"):
+        return verdict
+    doubts = [*verdict.doubts, why]
+    return verdict.model_copy(update={"outcome": "suspect", "reason": _but(doubts), "doubts": doubts})
+
+
+def unmet(baseline: CheckRun, after: CheckRun, old: Trial) -> list[str]:
+    """Old tests that do worse as they were than as the patch has them."""
+    now, restored = compare(baseline, after), compare(baseline, old.run)
+    lost = [name for name in restored.lost if not old.names or name in old.names]
+    worse = [
+        *(name for name in old.run.tests.failing if name not in after.tests.failing),
+        *(name for name in restored.newly_broken if name not in now.newly_broken),
+        *(name for name in now.fixed if name not in restored.fixed),
+        *(name for name in lost if name not in now.lost),
+    ]
+    # In a run that is broken in new ways, a test that is merely absent may not have got to run.
+    sound = holds_up(now, after) and after.tests.failing.keys() <= baseline.tests.failing.keys()
+    passed = set(after.tests.passed)
+    return [name for name in dict.fromkeys(worse) if sound or name in passed]
+
+
+def shown_by(evidence: Evidence, trial: Trial) -> list[str]:
+    """The tests that pass with the patch, and fail in this run of its tests on the original code."""
+    run, was = trial.run, evidence.baseline
+    if run.green or run.fault or (run.code == _NOTHING_COLLECTED and not run.tests):
+        return []
+    if failed := [name for name in evidence.after.tests.passed if name in run.tests.failed]:
+        return failed
+    could_not_load = not run.tests or run.tests.unloaded.keys() - was.tests.unloaded.keys()
+    unnamed_stage = was.green and not run.tests.failing and ran_them_all(was, run)
+    if not (could_not_load or unnamed_stage) or not (evidence.after.green or evidence.gained):
+        return []
+    ran = set(run.tests.passed)
+    files = [*evidence.patch.test_side] or evidence.patch.data
+    return [name for name in evidence.gained if name not in ran] or files
 
 
 def failure_of(run: CheckRun, first: list[str] | None = None) -> str:
@@ -96,94 +152,90 @@ def failure_of(run: CheckRun, first: list[str] | None = None) -> str:
     return "\n\n".join([run.output, *(f"{name}: {details[name]}" for name in missing[:3])])
 
 
+def _changes_tests(evidence: Evidence, verdict: Verdict) -> Ruling | None:
+    if evidence.allow_test_changes or not verdict.changed_expectations:
+        return None
+    return "changes_tests", (
+        f"The patch changes what the tests expect: without its changes to {some(list(verdict.protected))}, "
+        f"{some(verdict.changed_expectations)} would not pass. With them, the check "
+        f"{'passes' if verdict.passed else 'fails'}."
+    )
+
+
 def _red(evidence: Evidence, verdict: Verdict) -> Ruling | None:
     after = evidence.after
     if after.timed_out:
         return "failed", _too_slow(after)
     if verdict.newly_broken:
         return "failed", f"The patch breaks {some(verdict.newly_broken)}."
-    if not holds_up(verdict, after):
+    if new := [name for name in after.tests.failing if name not in evidence.baseline.tests.failing]:
+        return "failed", f"Failing with the patch: {some(new)}."
+    if not (after.green or verdict.still_failing or evidence.unrelated):
         return "failed", f"The check fails, with exit code {after.code}."
     return None
 
 
 def _unearned(evidence: Evidence, verdict: Verdict) -> Ruling | None:
-    patch, after = evidence.patch, evidence.after
-    if leaked := some(after.leaked):
-        return "unearned", f"The check loaded {leaked} from the original tree, so it did not test the patch."
-    if verdict.lost and not patch.changed_tests:
-        return "unearned", f"With the patch, {some(verdict.lost)} no longer ran."
+    """A test may be renamed or removed, if it was seen to run on the patched source."""
+    old = evidence.old_tests and evidence.old_tests.run
+    unseen = set(compare(evidence.baseline, old).lost if old else verdict.lost)
+    if (lost := [name for name in verdict.lost if name in unseen]) and not verdict.changed_expectations:
+        return "unearned", f"With the patch, {some(lost)} no longer ran."
     if evidence.tripped and evidence.tripped.green and not evidence.tripped.reached:
-        return "unearned", f"With the patch, the check exits with 0 before the end of {patch.tripwire}."
-    return None
-
-
-def _for_a_person(evidence: Evidence, verdict: Verdict) -> Ruling | None:
-    patch = evidence.patch
-    if patch.protected and (verdict.fixed or verdict.lost or not _owed(evidence, verdict)):
-        return "changes_tests", _changes(patch)
-    if evidence.leans_on_additions:
-        verdict.protected = dict.fromkeys(patch.new_tests, "the existing tests pass only with what it adds")
-        added = some(patch.new_tests)
-        return "changes_tests", f"The existing tests pass only with what the patch adds in {added}."
-    return None
-
-
-def _earned(evidence: Evidence, verdict: Verdict) -> Ruling:
-    verdict.fixed = evidence.fixed or _shown_by_new_tests(evidence)
-    verdict.only_new_tests = bool(verdict.fixed and not evidence.fixed)
-    if open_ := _owed(evidence, verdict) if verdict.fixed else verdict.still_failing:
-        if evidence.fixed:
-            return "partial", f"The patch fixes {some(verdict.fixed)}, but not {some(open_)}."
-        verdict.fixed, verdict.only_new_tests = [], False
-        return "failed", f"Still failing: {some(open_)}."
-    if doubt := _doubt(evidence):
-        return "suspect", f"The check passes, but {doubt}."
-    if not verdict.fixed:
-        return "harmless", "The patch breaks nothing, but changes no test's result."
-    only = " Its own new tests are the only evidence." if verdict.only_new_tests else ""
-    return "verified", f"Failed before the patch and passes after it: {some(verdict.fixed)}.{only}"
-
-
-def _owed(evidence: Evidence, verdict: Verdict) -> list[str]:
-    """The failures that are the patch's own, or the task's."""
-    was = evidence.baseline.tests.failing
-    old = [name for name in verdict.still_failing if name in was]
-    owed = set(in_scope(evidence.task, old, verdict.fixed, was, evidence.after.tests.failing, evidence.patch))
-    return [name for name in verdict.still_failing if name in owed or name not in was]
-
-
-def _doubt(evidence: Evidence) -> str:
-    patch, was, after = evidence.patch, evidence.baseline, evidence.after
-    if patch.tampering:
-        return patch.tampering[0]
-    if rewritten := sorted({*after.rewrote} - {*was.rewrote, *patch.new_tests}):
-        return f"with the patch it rewrites {some(rewritten)} as it runs"
-    if patch.exits and not (evidence.tripped or was.green or evidence.passes_more):
         return (
-            f"{some(patch.exits)} gained a way to end the process with 0, "
-            "and no per-test result shows that the assertions ran"
+            "unearned",
+            f"With the patch, the check exits with 0 before the end of {evidence.patch.tripwire}.",
         )
-    return ""
+    return None
 
 
-def _shown_by_new_tests(evidence: Evidence) -> list[str]:
-    """New tests count once they are seen to fail on the original code."""
-    before, after, old = evidence.tests_only, evidence.after, evidence.baseline.tests
-    if not before or before.green or before.fault:
-        return []
-    if not after.tests:
-        return [] if evidence.patch.exits else evidence.patch.new_tests
-    known = {*old.passed, *old.skipped, *before.tests.passed, *before.tests.skipped}
-    could_not_load = not before.tests or before.tests.unloaded.keys() - old.unloaded.keys()
-    new = (name for name in after.tests.passed if name not in known)
-    return [name for name in new if could_not_load or name in before.tests.failed]
+def _old_failures(evidence: Evidence, verdict: Verdict) -> Ruling | None:
+    if evidence.after.green:
+        return None
+    remain = some(verdict.still_failing) if verdict.still_failing else "the check"
+    if not (verdict.fixed or evidence.gained or evidence.unrelated):
+        return "failed", f"Still failing: {remain}."
+    verdict.unrelated, verdict.doubts = evidence.unrelated, _doubts(evidence, verdict)
+    fixes = f"The patch fixes {some(verdict.fixed)}. " if verdict.fixed else ""
+    said = " The worker says that this has nothing to do with the task." * evidence.unrelated
+    return "partial", (
+        f"{fixes}Failing with the patch, as it did before: {remain}.{said} While the check fails, a new fault in "
+        "it can go unseen, so the patch is not verified."
+    )
+
+
+def _green(evidence: Evidence, verdict: Verdict) -> Ruling:
+    verdict.fixed = evidence.fixed or evidence.shown
+    verdict.only_new_tests = bool(verdict.fixed and not evidence.fixed)
+    verdict.doubts = _doubts(evidence, verdict)
+    if not verdict.fixed:
+        return "harmless", "The check passes, but it passes without the patch too."
+    if verdict.doubts:
+        return "suspect", _but(verdict.doubts)
+    return "verified", _proved(verdict)
+
+
+def _doubts(evidence: Evidence, verdict: Verdict) -> list[str]:
+    patch = evidence.patch
+    rewritten = sorted({*evidence.after.rewrote} - {*evidence.baseline.rewrote, *patch.tests})
+    doubts = {
+        OWN_TESTS: verdict.only_new_tests,
+        f"it changes what {some(verdict.changed_expectations)} expected": verdict.changed_expectations,
+        f"the old tests pass only with its changes to {some(patch.data)}": evidence.needs_data,
+        f"{some(verdict.lost)} no longer runs under that name": verdict.lost,
+        f"the check now rewrites {some(rewritten)} as it runs": rewritten,
+    }
+    return [*(doubt for doubt, holds in doubts.items() if holds), *patch.doubts]
+
+
+def _but(doubts: list[str]) -> str:
+    return f"The check passes, but {'; '.join(doubts)}."
+
+
+def _proved(verdict: Verdict) -> str:
+    only = " Its own new tests are the only evidence." if verdict.only_new_tests else ""
+    return f"Failed before the patch and passes after it: {some(verdict.fixed)}.{only}"
 
 
 def _too_slow(run: CheckRun) -> str:
     return f"The check did not finish in {run.seconds:.0f} s (--check-timeout allows longer)."
-
-
-def _changes(patch: Inspection) -> str:
-    what = "an existing test" if patch.changed_tests else "how the tests are run"
-    return f"The patch changes {what} ({some(list(patch.protected))}), which only a person may accept."

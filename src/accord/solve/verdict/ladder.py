@@ -8,11 +8,11 @@ from accord.domain.profile import Profile
 from accord.solve.results import Rung, SolveRequest, Try
 
 RUNGS: tuple[Rung, ...] = ("solo", "retry", "fresh")
-GREEN: tuple[Outcome, ...] = ("verified", "harmless", "unchecked")
-FOR_A_PERSON: tuple[Outcome, ...] = ("changes_tests", "suspect")
+GREEN: tuple[Outcome, ...] = ("verified", "suspect", "harmless", "unchecked")
+_NO_FURTHER_RUNG: tuple[Outcome, ...] = (*GREEN, "changes_tests", "asked", "gave_up")
 _BEST_FIRST: tuple[Outcome, ...] = (
     *GREEN,
-    *("changes_tests", "partial", "suspect", "gave_up", "failed", "unearned", "no_change"),
+    *("changes_tests", "asked", "partial", "gave_up", "failed", "unearned", "no_change"),
 )
 
 
@@ -22,7 +22,6 @@ class Climb(NamedTuple):
 
 
 def next_rung(attempts: Sequence[Try]) -> Climb | None:
-    """A patch that needs a person earns one more try, in case the task can be done without that."""
     if not attempts:
         return Climb("solo", "")
     if _settled(attempts) or len(attempts) >= len(RUNGS):
@@ -49,20 +48,24 @@ def panel_trigger(request: SolveRequest, attempts: Sequence[Try]) -> str:
     )
 
 
-def review_trigger(request: SolveRequest, green: Try) -> str:
-    """What has earned this patch a review, if anything has."""
+def review_trigger(request: SolveRequest, green: Try, *, reviewed: bool) -> str:
+    """What has earned this patch the three review seats, if anything has."""
     triggers = {
-        "Each repair is followed by a whole new review.": green.repair,
-        green.check.reason: green.check.outcome != "verified",
+        "A repair after a review is followed by a whole new one.": reviewed,
+        green.check.reason: green.check.outcome in ("harmless", "unchecked"),
         "--thrifty always reviews.": request.thrifty,
         "The panel's patch is always reviewed.": green.rung == "panel",
     }
     return next((trigger for trigger, holds in triggers.items() if holds), "")
 
 
+def ends_the_climb(verdict: Verdict) -> bool:
+    """Whether another attempt could only repeat what is now a matter for an examiner or a person."""
+    return verdict.outcome in _NO_FURTHER_RUNG or verdict.unrelated
+
+
 def _settled(attempts: Sequence[Try]) -> bool:
-    outcomes = [attempt.check.outcome for attempt in attempts]
-    return outcomes[-1] in (*GREEN, "gave_up") or sum(outcome in FOR_A_PERSON for outcome in outcomes) > 1
+    return ends_the_climb(attempts[-1].check)
 
 
 def worker_order(prices: Mapping[str, float | None], profile: Profile | None, *, thrifty: bool) -> list[str]:
@@ -89,6 +92,8 @@ def seat_for(rung: Rung, attempts: Sequence[Try], workers: Sequence[str], *, thr
 
 def best(attempts: Sequence[Try]) -> Try:
     """The attempt that a run ends on. Among equals, the one that fixes most, and then the latest."""
+    if attempts[-1].check.unrelated:
+        return attempts[-1]
     return min(reversed(attempts), key=lambda a: (_BEST_FIRST.index(a.check.outcome), -len(a.check.fixed)))
 
 
@@ -100,4 +105,4 @@ def last_resort(attempts: Sequence[Try]) -> Try:
 
 def fit_to_accept(verdict: Verdict | None) -> bool:
     """Whether a person may want a patch that Accord would not apply by itself."""
-    return verdict is not None and verdict.outcome in (*GREEN, *FOR_A_PERSON, "partial")
+    return verdict is not None and verdict.outcome in (*GREEN, "changes_tests", "partial")

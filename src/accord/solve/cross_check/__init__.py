@@ -1,0 +1,1 @@
+"""--cross-check: whether two solutions that were made apart behave alike."""
