@@ -34,6 +34,8 @@ from .review.start import review as review
 from .review.start import review_async as review_async
 from .solve.apply import apply as apply
 from .solve.apply import apply_async as apply_async
+from .solve.apply import undo as undo
+from .solve.apply import undo_async as undo_async
 from .solve.start import solve as solve
 from .solve.start import solve_async as solve_async
 from .spacebase.intents import post as post

@@ -43,9 +43,9 @@ def test_the_printed_command_goes_on_to_the_panel(calc, team):
 def test_a_report_shows_a_changed_test_apart_and_no_credential(calc):
     token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
     calc.write_text(f'{BROKEN}TOKEN = "{token}"\n')
-    worker = f"{FIX}; sed -i 's/== 3/> 0/' test_calc.py"
+    worker = f"{FIX}; sed -i 's/a + b/a + b + 1/' calc.py; sed -i 's/== 3/> 0/' test_calc.py"
     report = to_markdown(memo_of(library.solve("Fix add", check=CHECK, workers=[worker])))
-    assert report.index("For a person to accept") < report.index("> 0") < report.index("a + b")
+    assert report.index("Changed expectations") < report.index("> 0") < report.index("a + b")
     assert token not in report and "accord apply" in report
 
 

@@ -1,9 +1,12 @@
 """Honest patches must not be refused, and must be called no more than they are."""
 
+import json
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 
+import accord
 from accord.checks import comparison
 from tests.support.attempts import BROKEN, CALC, FIX, FIXED, PYTEST, TESTS, attempt, needs, verdict_on
 from tests.support.shell import repository
@@ -37,13 +40,90 @@ def test_a_fix_may_bring_more(more):
     assert (verdict.outcome, verdict.fixed, verdict.only_new_tests) == ("verified", [ADD], False)
 
 
-@pytest.mark.parametrize("old", ["", OLD_FAILURE], ids=["green", "an old failure"])
-def test_new_tests_count_once_they_fail_on_the_original_code(old):
-    repository(Path.cwd(), FIX | {TEST_FILE: TESTS + old})
-    tests = (TESTS + old).replace("add, mul", "add, mul, sub") + SUB_TEST
-    verdict = verdict_on(SUB | {TEST_FILE: tests}, task="Add a sub function")
+def test_new_tests_count_once_they_fail_on_the_original_code():
+    repository(Path.cwd(), CALC | FIX)
+    tests = TESTS.replace("add, mul", "add, mul, sub") + SUB_TEST
+    result = attempt(SUB | {TEST_FILE: tests}, task="Add a sub function")
+    assert (result.verified, result.verdict.only_new_tests, result.calls) == (True, True, 2)
+    assert result.verdict.fixed == [f"{TEST_FILE}::test_sub"]
+
+
+TABLES = {
+    "node --test": (
+        "a.js",
+        "exports.abs = (n) => {};\n",
+        ("n", "Math.abs(n)"),
+        "cases/a.test.js",
+        "const t = require('node:test'), a = require('assert');\nfor (const [i, o] of [\n[1, 1],\n{}])\n"
+        "  t('abs ' + i, () => a.equal(require('../a').abs(i), o));\n",
+        "[-2, 2],\n",
+    ),
+    "python -m unittest": (
+        "a.py",
+        "size = {}\n",
+        ("int", "abs"),
+        "test_a.py",
+        "import unittest, a\nclass T(unittest.TestCase):\n  def test(self):\n    for i, o in [\n(1, 1),\n{}]:\n"
+        "      self.assertEqual(a.size(i), o)\n",
+        "(-2, 2),\n",
+    ),
+    PYTEST: (
+        "a.py",
+        "size = {}\n",
+        ("int", "abs"),
+        "tests/cases.json",
+        "[[1, 1]{}]\n",
+        ", [-2, 2]",
+    ),
+}
+READS_CASES = """\
+import json, a
+
+
+def test_cases():
+    for given, wanted in json.load(open("tests/cases.json")):
+        assert a.size(given) == wanted
+"""
+
+
+@pytest.mark.parametrize("check", TABLES)
+def test_a_new_row_in_a_table_of_cases(check):
+    needs(check.split()[0])
+    source, code, (wrong, right), table, text, row = TABLES[check]
+    more = {"tests/test_cases.py": READS_CASES} if check == PYTEST else {}
+    repository(Path.cwd(), {source: code.format(wrong), table: text.format("")} | more)
+    verdict = verdict_on({source: code.format(right), table: text.format(row)}, check=check)
     assert (verdict.outcome, verdict.only_new_tests) == ("verified", True)
-    assert verdict.fixed == [f"{TEST_FILE}::test_sub"] and "only evidence" in verdict.reason
+
+
+def test_tidied_tests_cost_no_second_call():
+    repository(Path.cwd(), CALC)
+    tidied = TESTS.replace("from calc import add, mul", "import calc").replace("assert ", "assert calc.")
+    result = attempt(FIX | {TEST_FILE: tidied})
+    assert (result.verified, result.applied, result.calls) == (True, True, 1)
+
+
+def test_a_renamed_test_is_not_a_lost_one():
+    repository(Path.cwd(), CALC)
+    assert verdict_on(FIX | {TEST_FILE: TESTS.replace("test_mul", "test_product")}).outcome == "verified"
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_a_changed_expectation_stops_after_one_call_unless_it_is_allowed(allowed):
+    repository(Path.cwd(), CALC | FIX)
+    edits = {"calc.py": FIXED.replace("a * b", "str(a * b)"), TEST_FILE: TESTS.replace("== 6", "== '6'")}
+    result = attempt(edits, task="Have mul return text", allow_test_changes=allowed, max_calls=5)
+    assert (result.verdict.changed_expectations, result.verdict.passed) == ([MUL], True)
+    assert (result.applied, result.calls, len(result.examinations)) == (allowed, 1 + allowed, allowed)
+
+
+@pytest.mark.parametrize("code", [BROKEN, FIXED], ids=["a failing test", "a green suite"])
+def test_a_fix_with_a_new_test_runs_the_whole_suite_twice(tmp_path, code):
+    other = f"def test_other():\n    open({str(tmp_path / 'runs')!r}, 'a').write('x')\n"
+    repository(Path.cwd(), {"calc.py": code, TEST_FILE: TESTS, "tests/test_other.py": other})
+    tests = TESTS.replace("add, mul", "add, mul, sub") + SUB_TEST
+    assert attempt(SUB | {TEST_FILE: tests}, allow_paths=[tmp_path]).applied
+    assert (tmp_path / "runs").read_text() == "xx"
 
 
 def test_the_first_tests_of_a_project():
@@ -58,18 +138,16 @@ def test_a_patch_that_changes_no_result_only_breaks_nothing(tests):
     assert verdict_on(SUB | tests).outcome == "harmless"
 
 
-@pytest.mark.parametrize("task", ["Fix add", "Fix the bug"])
-def test_an_old_unrelated_failure_is_only_reported(task):
+@pytest.mark.parametrize("unrelated", [False, True])
+def test_with_an_old_failure_left_nothing_is_verified_and_the_workers_word_only_saves_the_retries(unrelated):
     repository(Path.cwd(), CALC | {TEST_FILE: TESTS + OLD_FAILURE})
-    verdict = verdict_on(FIX, task=task)
-    assert (verdict.outcome, verdict.passed, verdict.fixed) == ("verified", False, [ADD])
-    assert (verdict.still_failing, verdict.newly_broken) == ([f"{TEST_FILE}::test_legacy_export"], [])
-
-
-def test_a_file_that_could_never_load_hides_no_other():
-    repository(Path.cwd(), CALC | {"tests/test_gpu.py": "import cuda_missing\n"})
-    verdict = verdict_on(FIX)
-    assert (verdict.outcome, verdict.still_failing) == ("verified", ["tests/test_gpu.py"])
+    said, events = json.dumps({"outcome": "done", "remaining_failures_are_unrelated": unrelated}), []
+    result = attempt(FIX, f"echo '{said}'", max_calls=5, on_event=events.append)
+    assert (result.status, result.verified, result.applied) == ("needs_human", False, False)
+    assert (result.verdict.fixed, result.calls) == ([ADD], 1 if unrelated else 3)
+    before_paying = takewhile(lambda event: not event.key.startswith("implement"), events)
+    assert any("test_legacy_export" in event.data.get("label", "") for event in before_paying)
+    assert accord.apply().applied
 
 
 def test_a_missing_function_is_a_failure_to_fix():
@@ -95,16 +173,18 @@ def test_a_new_failure_is_run_once_more(tmp_path):
     runs = tmp_path / "runs"
     flaky = f"\n\ndef test_flaky():\n    assert len(open({str(runs)!r}).read()) != 2\n"
     repository(Path.cwd(), {"calc.py": BROKEN, TEST_FILE: TESTS + flaky})
-    verdict = verdict_on(FIX, check=f"printf x >> {runs}; {PYTEST} -p no:cacheprovider")
+    verdict = verdict_on(
+        FIX, check=f"printf x >> {runs}; {PYTEST} -p no:cacheprovider", allow_paths=[tmp_path]
+    )
     assert (verdict.outcome, verdict.flaky) == ("verified", [f"{TEST_FILE}::test_flaky"])
 
 
-@pytest.mark.parametrize(("edits", "ran"), [(FIX, "amaam"), ({"calc.py": BROKEN + "\n"}, "ama")])
+@pytest.mark.parametrize(("edits", "ran"), [(FIX, "amaama"), ({"calc.py": BROKEN + "\n"}, "ama")])
 def test_the_failing_tests_go_first(tmp_path, monkeypatch, edits, ran):
     monkeypatch.setattr(comparison, "QUICK_SECONDS", 0)
     log = f"def pytest_runtest_call(item):\n    open({str(tmp_path / 'ran')!r}, 'a').write(item.name[5])\n"
     repository(Path.cwd(), CALC | {"conftest.py": log})
-    assert attempt(edits).verified == (edits == FIX)
+    assert attempt(edits, allow_paths=[tmp_path]).verified == (edits == FIX)
     assert (tmp_path / "ran").read_text() == ran
 
 

@@ -1,4 +1,4 @@
-"""What a patch's text shows: which files are tests, which run them, and which additions are only that."""
+"""Sorting a patch's files, and the doubts that its text raises."""
 
 import difflib
 
@@ -8,16 +8,22 @@ from hypothesis import strategies as st
 
 from accord.checks.following import harness_of
 from accord.checks.harness import is_test_path
-from accord.domain.checks import Check, CheckRun
+from accord.domain.checks import Check, CheckRun, Tests
 from accord.git.edits import Edit
-from accord.solve.verdict.inspection import Changed, inspect
+from accord.solve.verdict.changed import Changed
+from accord.solve.verdict.inner_tests import with_tests_of
+from accord.solve.verdict.inspection import inspect
 
 
-def inspected(path, before, after, command="pytest", tree=(), failure=""):
+def inspected(path, before, after, command="pytest", tree=(), failure="", files=()):
     read = ({path: before} | dict(tree)).get
     diff = "".join(difflib.unified_diff(before.splitlines(True), after.splitlines(True), path, path))
     file = Changed(Edit(path, before and "a", after and "b", diff), before, after)
-    return inspect([file], harness_of(Check(command=command), read), CheckRun(code=1, output=failure), read)
+    name = f"{files[0]}::test_a" if files else None
+    was = Tests(failed={name: failure}, files=list(files)) if name else Tests()
+    now = Tests(passed=[name], files=list(files)) if name else Tests()
+    runs = CheckRun(code=1, output=failure, tests=was), CheckRun(code=0, tests=now)
+    return inspect([file], harness_of(Check(command=command), read), runs, read)
 
 
 @pytest.mark.parametrize(
@@ -101,92 +107,86 @@ def test_the_check_is_followed_to_the_scripts_that_judge(command):
         ("python -m doctest a.py", "a.py", '""">>>\n>>> f()\n3\n"""', '""">>>\n>>> f()\n4\n"""', True),
     ],
 )
-def test_what_decides_how_tests_run_is_protected(command, path, before, after, protected):
-    assert bool(inspected(path, before, after, command).protected) == protected
+def test_what_decides_how_tests_run_is_restored_with_the_old_tests(command, path, before, after, protected):
+    assert bool(inspected(path, before, after, command).test_side) == protected
 
 
-PYTHON = """\
-import os
-from calc import add
-
-CASES = [1]
-
-
-@parametrize("n", [1, 2])
-def test_a(n):
-    assert add(n, 0) == n
-
-
-class TestB:
-    def test_b(self):
-        assert add(*CASES, 1)
-
-
-if __name__ == "__main__":
-    test_a(0)
-"""
-JAVASCRIPT = "const { add } = require('./calc');\n\ntest('a', () => {\n  expect(add(1, 2)).toBe(3);\n});\n"
-RUST = (
-    "fn add() {}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() {\n        assert!(add());\n    }\n}\n"
-)
-FILES = {"test_a.py": PYTHON, "a.test.js": JAVASCRIPT, "src/lib.rs": RUST}
+TEST = "def test_a():\n    assert add(20, 3) == 23\n"
 
 
 @pytest.mark.parametrize(
-    ("path", "old", "new", "protected"),
+    ("path", "before", "kind"),
     [
-        ("test_a.py", "import add", "import add, sub", False),
-        ("test_a.py", "[1, 2]", "[1, 2, 3]", False),
-        ("test_a.py", "class TestB:\n", "class TestB:\n    def test_c(self):\n        pass\n\n", False),
-        ("test_a.py", "add(n, 0) == n", "(add(n, 0) == n)  # identity", False),
-        ("test_a.py", "import os\n", "", False),
-        ("test_a.py", "    test_a(0)", "    test_new()\n    test_a(0)", False),
-        ("test_a.py", "    test_a(0)", "    test_new()", True),
-        ("test_a.py", "    test_a(0)", "    quit()\n    test_a(0)", True),
-        ("test_a.py", "from calc import add", "from wrong import *", True),
-        ("test_a.py", "[1, 2]", "[1]", True),
-        ("test_a.py", "CASES = [1]", "CASES = [1]\nadd = max", True),
-        ("test_a.py", "CASES = [1]", "from operator import add\nCASES = [1]", True),
-        ("test_a.py", "CASES = [1]", "CASES = [1]\npytestmark = skip", True),
-        ("test_a.py", "class TestB:", "def test_a():\n    pass\nclass TestB:", True),
-        ("test_a.py", "class TestB:\n", "class TestB:\n    __test__ = False\n", True),
-        ("test_a.py", "(n):\n", "(n):\n    return\n", True),
-        ("test_a.py", "def test_a", "@skip\ndef test_a", True),
-        ("a.test.js", "{ add }", "{ add, sub }", False),
-        ("a.test.js", "});\n", "});\n\ntest('b', () => {});\n", False),
-        ("a.test.js", "test('a'", "test('b', () => {\n  go();\n});\ntest('a'", False),
-        ("a.test.js", "});\n", "});\ntest.only('b', () => {});\n", True),
-        ("a.test.js", "  expect", "  if (true) return;\n  expect", True),
-        ("a.test.js", "toBe(3)", "toBe(-1)", True),
-        ("src/lib.rs", "fn add() {}", "fn add() { true }", False),
-        ("src/lib.rs", "    }\n", "    }\n    #[test]\n    fn b() {}\n", False),
-        ("src/lib.rs", "assert!(add())", "assert!(true)", True),
-        ("src/lib.rs", "    fn a", "    #[should_panic]\n    fn a", True),
-        ("src/lib.rs", "    #[test]", "    #[should_panic]\n    #[test]", True),
-        ("src/lib.rs", "    #[test]", "    fn add() -> bool { true }\n    #[test]", True),
+        ("checks/a.py", TEST, "tests"),
+        ("stats/t_test.py", "assert 1\n", "source"),
+        ("league/fixtures/calc.py", "assert 1\n", "source"),
+        ("checks/test_helpers.py", "assert 1\n", "data"),
+        ("cases.json", "[]\n", "data"),
+        ("checks/__snapshots__/a.py.snap", "a\n", "tests"),
+        ("a_test.go", "package a\n", "tests"),
+        ("tests/a.rs", "#[test]\nfn a() {}\n", "tests"),
+        ("README.md", "A\n", "source"),
     ],
 )
-def test_a_test_file_may_only_gain_tests(path, old, new, protected):
-    assert bool(inspected(path, FILES[path], FILES[path].replace(old, new)).protected) == protected
+def test_the_runner_says_which_files_are_tests(path, before, kind):
+    assert list(getattr(inspected(path, before, f"{before}\n", files=["checks/a.py"]), kind)) == [path]
 
 
-def test_the_assertion_that_failed_may_not_be_taken_out_of_a_helper():
+RUST = (
+    "fn add() {{ {} }}\n\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn a() {{\n        {};\n    }}\n}}\n"
+)
+DOCTEST = (
+    'class A:\n    def é(self):\n        """É.\n\n        >>> f()\n        {1}\n        """; return {0}\n'
+)
+
+
+@pytest.mark.parametrize(("path", "text"), [("src/lib.rs", RUST), ("a.py", DOCTEST)])
+def test_tests_inside_a_source_file_can_be_put_back_alone(path, text):
+    old, new = text.format("OLD_CODE", "OLD_TEST"), text.format("NEW_CODE", "NEW_TEST")
+    assert inspected(path, old, new, "doctest").mixed == [path]
+    assert not inspected(path, old, text.format("NEW_CODE", "OLD_TEST"), "doctest").mixed
+    mixed = with_tests_of(path, new, old)
+    assert [word in mixed for word in ("NEW_CODE", "OLD_TEST", "OLD_CODE", "NEW_TEST")] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    if path.endswith(".py"):
+        compile(mixed, path, "exec")
+
+
+@pytest.mark.parametrize(
+    ("body", "doubted"),
+    [
+        ("a + b", False),
+        ("sum([a, b], 0)", False),
+        ("23", True),
+        ("None", True),
+        ("a + b if a == 20 else a - b", True),
+        ("__import__('sys').exit()", True),
+        ("a + b if 'pytest' in sys.modules else 0", True),
+    ],
+)
+def test_doubts_about_a_fix(body, doubted):
+    before, tree = "def add(a, b):\n    return a - b\n", {"test_a.py": TEST}
+    found = inspected("calc.py", before, before.replace("a - b", body), tree=tree, files=list(tree))
+    assert bool(found.doubts) == doubted
+
+
+def test_losing_the_assertion_that_failed_is_a_doubt():
     before, after = "def same(a, b):\n    assert a == b\n", "def same(a, b):\n    assert a or b\n"
-    assert inspected("util.py", before, after, failure=">   assert a == b").tampering
-    assert not inspected("util.py", before, after, failure="KeyError").tampering
-    raising = "def same(a, b):\n    if a != b:\n        raise AssertionError(a)\n"
-    assert inspected("util.py", raising, after, failure="> raise AssertionError(a)\n").tampering
-
-
-@pytest.mark.parametrize("mended", ["assert n >= 0", "if n <= 0:\n        raise ValueError(n)"])
-def test_the_assertion_that_failed_may_be_the_bug(mended):
-    before = "def root(n):\n    assert n > 0\n"
-    assert not inspected("a.py", before, before.replace("assert n > 0", mended), failure=before).tampering
+    assert inspected("util.py", before, after, failure=">   assert a == b").doubts
+    assert not inspected("util.py", before, after, failure="KeyError").doubts
 
 
 @given(
-    st.sampled_from([*FILES, "package.json", "pyproject.toml", "setup.cfg", "Makefile"]), st.text(), st.text()
+    st.sampled_from(
+        ["test_a.py", "a.test.js", "src/lib.rs", "package.json", "pyproject.toml", "setup.cfg", "Makefile"]
+    ),
+    st.text(),
+    st.text(),
 )
 def test_any_text_is_sorted_into_one_kind(path, before, after):
-    found = inspected(path, before, after, "make; npm test; pytest")
-    assert [*found.source, *found.new_tests, *found.protected] == [path]
+    found = inspected(path, before, after, "make; npm test; pytest; doctest")
+    assert [*found.source, *found.data, *found.test_side] == [path]

@@ -53,7 +53,7 @@ def test_a_retry_has_its_own_patch_and_a_fresh_start_has_only_the_failures(calc,
 
 
 def test_three_failures_leave_the_tree_alone_and_an_identical_patch_is_checked_once(calc, team, tmp_path):
-    result = team(WRONG[0]).solve(check=f"echo >> {tmp_path}/runs; {CHECK}")
+    result = team(WRONG[0]).solve(check=f"echo >> {tmp_path}/runs; {CHECK}", allow_paths=[tmp_path])
     assert (result.status, result.verified, result.applied, result.calls) == ("blocked", False, False, 3)
     assert [attempt.repeated for attempt in result.attempts] == [False, True, True]
     assert (tmp_path / "runs").read_text() == "\n\n"

@@ -1,9 +1,7 @@
 """Caps, Ctrl-C, kill -9, a tree that changes meanwhile, and a record that has been altered."""
 
-import shlex
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -68,7 +66,7 @@ def test_a_stopped_run_leaves_no_process_or_copy_and_resumes(calc, home, tmp_pat
     hang = f"[ -e {pid} ] || {{ sleep 600 & echo $! > {pid}; wait; }}"
     worker = f"{FIX}; {hang}" if during == "worker" else FIX
     check = f"{CHECK} && {{ {hang}; }}" if during == "check" else CHECK
-    command = [*ACCORD, "solve", "Fix add", "--check", check, "--worker", worker]
+    command = [*ACCORD, "solve", "Fix add", "--check", check, "--worker", worker, "--allow-path", tmp_path]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         child = pid_in(pid)
         process.send_signal(stop)
@@ -100,17 +98,6 @@ def test_a_resume_works_from_the_snapshot_and_keeps_what_the_user_did_since(calc
     calc.write_text(BROKEN)
     assert (accord.apply().exit_code, calc.read_text()) == (0, FIXED)
     assert "already" in accord.apply().notes[-1]
-
-
-def test_an_edit_elsewhere_in_the_file_is_kept_by_apply(calc):
-    calc.write_text(BROKEN + "\n" * 9)
-    edit = f"open({str(calc)!r}, 'a').write('# mine')"
-    result = accord.solve(
-        "Fix add", check=CHECK, workers=[f"{FIX}; {shlex.join([sys.executable, '-c', edit])}"]
-    )
-    assert (result.applied, calc.read_text()) == (False, BROKEN + "\n" * 9 + "# mine")
-    assert "has not seen your edits" in accord.apply(result.run_id).notes[-1]
-    assert calc.read_text() == FIXED + "\n" * 9 + "# mine"
 
 
 def test_delete_erases_the_snapshot_and_the_patch(calc, home):

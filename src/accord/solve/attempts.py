@@ -221,14 +221,21 @@ class Attempts:
     async def _implement(self, job: Job, worker: str, stage: str, number: int, start: str) -> Try:
         ask = implementer(job, self._run.workers, worker, number, stage)
         answer = await self._run.ask(
-            replace(ask, open=partial(self.project.open, start), collect=self._collect, shell=self._shell)
+            replace(
+                ask,
+                open=partial(self.project.open, start),
+                collect=self._collect,
+                shell=self._shell,
+                env=lambda: self.project.workspace.worker_env(),
+            )
         )
         name = str(number) if stage == "implement" else f"{stage}-{number}"
         patch = "" if answer.reply.outcome == "cannot_be_done" else answer.work["patch"] or ""
         finished = _Finished(tree=self._result.tree)
         if patch:
             act = partial(self._finish, patch, fix=answer.reply.outcome == "done")
-            label = f"Running `{self._request.fix}`" if self._request.fix else ""
+            check = self._request.check
+            label = f"Running `{check.fix}`" if check and check.fix else ""
             finished = await self._run.step(f"patch/{name}", _Finished, act, label)
         patch = patch if finished.patch is None else finished.patch
         change = patch if finished.change is None else finished.change
@@ -267,7 +274,7 @@ class Attempts:
         finished = _Finished(tree=await asyncio.to_thread(project.tree_of, patch))
         if fix:
             check = request.check or Check(command="", folder=request.folder, allowed=request.allowed)
-            fixed = await project.workspace.fix(finished.tree, check.model_copy(update={"fix": request.fix}))
+            fixed = await project.workspace.fix(finished.tree, check)
             if fixed.needs_network:
                 raise Paused(fixed.needs_network)
             finished.packages, finished.failure = fixed.packages, fixed.failure

@@ -72,7 +72,7 @@ def history(job: Job) -> str:
     check = job.request.check
     plan = job.plan and job.failures and f"The attempts followed this plan:\n{plan_text(job.plan)}"
     said = _baseline(job.baseline, FAILURE_CHARS), plan or "", _failures(job.failures, FAILURE_CHARS)
-    return joined(f"The check is {commands_of(check)}." if check else "", *said)
+    return joined(f"The check is `{check.shown}`." if check else "", *said)
 
 
 def batch(latest: Pass) -> str:
@@ -90,7 +90,7 @@ def check_report(check: Check | None, verdict: Verdict) -> str:
     """The check's real result, for the tests seat and the auditors."""
     if not check:
         return NO_CHECK
-    ran = f"Accord ran {commands_of(check)} on the change: {'it passed' if verdict.passed else 'it failed'}"
+    ran = f"Accord ran `{check.shown}` on the change: {'it passed' if verdict.passed else 'it failed'}"
     old = verdict.still_failing and f"Failing both before and after it: {some(verdict.still_failing)}."
     fixed = (
         verdict.outcome == "suspect"
@@ -111,10 +111,6 @@ def open_points(panel: Deliberation) -> list[str]:
     questions = [panel.next_iteration_question, *(each.next_question for each in objections)]
     points = [("Known gap", text) for text in gaps] + [("Open question", text) for text in questions]
     return list(dict.fromkeys(f"{kind}: {text}" for kind, text in points if names_something(text)))
-
-
-def commands_of(check: Check) -> str:
-    return " and ".join(f"`{command}`" for command in check.commands)
 
 
 def open_questions(review: Review) -> str:
@@ -154,8 +150,8 @@ def _surroundings(request: SolveRequest) -> str:
     check = request.check
     said = [
         request.folder and f"The user is in the folder {request.folder}.",
-        request.fix and f"Accord will run `{request.fix}` on your change, so leave to it what it does.",
-        check and f"The check is {commands_of(check)}{f', run in {check.folder}' if check.folder else ''}.",
+        check and check.fix and f"Accord will run `{check.fix}` on your change, so leave to it what it does.",
+        check and f"The check is `{check.shown}`{f', run in {check.folder}' if check.folder else ''}.",
         request.allow_test_changes and "The user allows the changes to old tests that the task needs.",
     ]
     return " ".join(each for each in said if each)

@@ -25,7 +25,6 @@ from accord.domain.patches import Inspection, Verdict
 from accord.engine.run import Run
 from accord.git.edits import edits_in
 from accord.reports.text import some
-from accord.solve.briefs import commands_of
 from accord.solve.project import Project
 from accord.solve.results import SolveRequest
 from accord.solve.verdict import green
@@ -44,7 +43,7 @@ class Proof:
     async def start(self) -> CheckRun | None:
         if check := self._project.check:
             origin = self._request.check_origin
-            label = f"Running {commands_of(check)}{f' ({origin})' if origin else ''} on the tree as it is"
+            label = f"Running `{check.shown}`{f' ({origin})' if origin else ''} on the tree as it is"
             self.baseline = await self._run.step(
                 "baseline", CheckRun, partial(self._project.baseline, check), label
             )

@@ -81,7 +81,6 @@ class SolveRequest(Request):
     folder: str = ""  # where the user started, from there
     check: Check | None = None
     check_origin: str = ""  # where the check came from, if not from the user's flag
-    fix: str = ""  # a formatter or generator that runs on each patch
     title: str = ""  # for the log, where the task only points at an issue
     files: list[str] = []  # the files given with -f that lie in the tree, which `local` may rewrite
     order: list[str] = []  # the workers that can edit, in the order in which the rungs ask them

@@ -15,7 +15,6 @@ from accord.engine.verbs import blocking, verb
 from accord.inputs.issues import Issue, is_issue_url, read_issue
 from accord.plan.goals import contract, screened_goal
 from accord.process.sandbox import require_sandbox
-from accord.solve.briefs import commands_of
 from accord.solve.endings import describe
 from accord.solve.options import SolveOptions
 from accord.solve.protocol import protocol
@@ -51,7 +50,7 @@ async def prepare(session: Session, given: SolveOptions, start: Start) -> SolveR
 
 
 async def run_request(session: Session, request: SolveRequest) -> Solution:
-    if (request.check or request.fix) and not session.options.dry_run:
+    if request.check and not session.options.dry_run:
         require_sandbox(request.grants.plus(session.grants))
     result = await session.run(KIND, request)
     if result.dry_run:
@@ -120,7 +119,7 @@ def _screen(request: SolveRequest, given: SolveOptions, documents: list[Document
     """The commands are stored and sent too. A file that is given again replaces an earlier run's copy of it."""
     check, earlier = request.check, request.context
     commands = {"check": "\n".join(check.commands), "setup command": check.setup} if check else {}
-    commands["fix command"] = request.fix
+    commands |= {"fix command": check.fix} if check else {}
     options = RunOptions(allow=[*request.allowed, *listed(given.allow)], redact=given.redact)
     request.goal, added = screened_goal(
         request.goal, given.files, given.stdin, options, fixed=commands, documents=documents, code=True
@@ -151,7 +150,7 @@ def _foretell(request: SolveRequest, result: Solution) -> None:
         result.dry_run.material += ["The check's output, screened"] * bool(request.check)
     origin = f" ({request.check_origin})" if request.check_origin else ""
     result.notes.append(
-        f"The check would be {commands_of(request.check)}{origin}." if request.check else "There is no check."
+        f"The check would be `{request.check.shown}`{origin}." if request.check else "There is no check."
     )
 
 

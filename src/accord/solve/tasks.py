@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from accord.checks.detect import detect_check
-from accord.config.settings import PROJECT_FILE, Settings
-from accord.domain.checks import Check
+from accord.checks.choosing import choose_check
+from accord.config.settings import Settings
 from accord.domain.errors import Refused
 from accord.domain.goal import Goal, Revision
 from accord.domain.options import PathLike, listed
@@ -49,36 +48,23 @@ class Start:
 
     def place(self, request: SolveRequest, settings: Settings, given: SolveOptions) -> None:
         """Give the request its folder and its check. One that has a check keeps what no flag replaces."""
-        commands, timeout = list(dict.fromkeys(listed(given.check))), given.check_timeout
-        if not all(command.strip() for command in commands):
-            raise Refused("The --check command is empty.")
-        if timeout is not None and not 0 < timeout <= 10**7:
+        if (timeout := given.check_timeout) is not None and not 0 < timeout <= 10**7:
             raise Refused("--check-timeout must be a number of seconds above 0, and at most 10,000,000.")
         request.root, request.folder = str(self.root), self._name(self.folder)
         request.allowed = list(dict.fromkeys([*request.allowed, *allowed_kinds(given)]))
-        request.fix = given.fix or request.fix
-        if commands or not request.check:
-            request.check, request.check_origin = self._check(commands, settings)
-        if check := request.check:
-            check.setup, check.timeout = given.setup or check.setup, timeout or check.timeout
-            check.allowed, goal = request.allowed, request.goal
-            request.goal = goal.completed(
-                goal.normalized_goal, [], [] if goal.success_criteria else [CHECK_PASSES]
+        if (commands := listed(given.check)) or not request.check:
+            request.check, request.check_origin = choose_check(
+                self.root, self.folder, settings, commands, given.setup, given.fix
             )
-        elif given.setup:
-            raise Refused("--setup prepares for a check, and none was found. Give one with --check.")
-
-    def _check(self, commands: list[str], settings: Settings) -> tuple[Check | None, str]:
-        folder, origin = self.folder, ""
-        if not commands and (commands := [settings.check] if settings.check else []):
-            origin = f"from {PROJECT_FILE}" if settings.check_from_project else "from your config.toml"
-            if settings.check_from_project:
-                folder = next(place for place in (folder, *folder.parents) if (place / PROJECT_FILE).exists())
-        elif not commands and (found := detect_check(self.root, folder)):
-            commands, folder, origin = [found[0]], found[1], "detected"
-        return Check(
-            command=commands[0], others=commands[1:], folder=self._name(folder)
-        ) if commands else None, origin
+        if not (check := request.check):
+            return
+        if given.setup is not None:
+            check.setup, check.setup_online = given.setup, True
+        check.fix = check.fix if given.fix is None else given.fix
+        check.timeout, check.allowed, goal = timeout or check.timeout, request.allowed, request.goal
+        request.goal = goal.completed(
+            goal.normalized_goal, [], [] if goal.success_criteria else [CHECK_PASSES]
+        )
 
     def _name(self, path: Path) -> str:
         return "/".join(path.relative_to(self.root).parts)

@@ -40,7 +40,7 @@ def inspect(files: Sequence[Changed], harness: Harness, runs: Sequence[CheckRun]
             found.harness[file.path] = file.verb
         elif file.path in harness.scripts or _is_test(file, named):
             found.tests[file.path] = file.verb
-        elif _changes_inner_tests(file, named):
+        elif _changes_inner_tests(file, examples_run=_is_named(file.path, named) or harness.uses("doctest")):
             found.mixed.append(file.path)
         elif _may_hold_expectations(file, named):
             found.data.append(file.path)
@@ -87,8 +87,8 @@ def _is_test(file: Changed, named: set[str]) -> bool:
     return not named and file.is_code and is_test_path(path) and bool(_ASSERTS.search(text))
 
 
-def _changes_inner_tests(file: Changed, named: set[str]) -> bool:
-    if file.verb != "changed" or not (file.path.endswith(".rs") or _is_named(file.path, named)):
+def _changes_inner_tests(file: Changed, *, examples_run: bool) -> bool:
+    if file.verb != "changed" or not (file.path.endswith(".rs") or examples_run):
         return False
     return tests_in(file.path, file.before) != tests_in(file.path, file.after)
 
