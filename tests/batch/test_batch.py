@@ -163,7 +163,7 @@ def test_an_old_output_that_holds_anything_else_is_kept(server):
     assert (len(written("out.3.csv")), len(written())) == (2, 1)
 
 
-@pytest.mark.parametrize("out", ["in.csv", "link.csv", "facts.csv", "missing/out.csv", "out.xlsx", "."])
+@pytest.mark.parametrize("out", ["in.csv", "link.csv", "facts.csv", "missing/out.csv", "out.pdf", "."])
 def test_a_bad_destination_is_refused_before_any_call(server, out):
     questions(1)
     Path("link.csv").symlink_to("in.csv")

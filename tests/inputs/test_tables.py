@@ -150,3 +150,28 @@ def test_no_written_cell_is_a_formula_and_none_is_lost(text):
         assert cell in (text, f"'{text}")
         assert not cell.startswith(("\t", "\r"))
         assert not cell.lstrip().startswith(("=", "+", "-", "@")) or cell[1:].replace(",", "").isdigit()
+
+
+def options_in(cell):
+    (row,) = rows_in(as_csv([["question", "options"], ["Which?", cell]]))
+    return question_in(row).options
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["$1,000", "$2,500"],
+        ["€1.000,50", "€2,5"],
+        ["₹1,00,000", "₹2,50,000"],
+        ["Lease (3 years, fixed)", "Buy"],
+    ],
+)
+@pytest.mark.parametrize("between", [" / ", ", ", ";", " | ", "\n"])
+def test_a_comma_in_a_number_or_in_brackets_parts_no_options(options, between):
+    assert options_in(between.join(options)) == options
+
+
+@pytest.mark.parametrize("cell", ["Acme, Inc. / Globex", "100,200,300"])
+def test_options_that_read_in_two_ways_are_refused(cell):
+    with pytest.raises(Refused, match="two ways"):
+        options_in(cell)

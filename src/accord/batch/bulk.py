@@ -30,7 +30,8 @@ from accord.engine.pooling import SharedWorkerPool
 from accord.engine.session import Session
 from accord.engine.stored import current_kind
 from accord.engine.worker_pool import WorkerPool
-from accord.inputs.sheets import real
+from accord.inputs.sheets import Pair, digest_of, real, write_table
+from accord.inputs.tables import Table
 from accord.record.journal import Journal
 from accord.record.ledger import ledger_path
 from accord.workers.base import Worker
@@ -43,6 +44,7 @@ CAP_OVER_ESTIMATE = 5  # room for contested decisions and long replies
 LEAST_CAP = 3.0
 OUTAGE = 50  # failed runs in a row, after which no more are begun
 SCOPE = "once"
+WRITTEN = "written"
 
 
 class Watcher(Protocol):
@@ -123,6 +125,26 @@ class Bulk(Session):
             self._exits.enter_context(FileLock(folder / fingerprint(str(real(file))), timeout=0))
         except Timeout:
             raise Refused(f"Another accord is already working on {file}.") from None
+
+    async def who(self) -> list[tuple[str, str, str]]:
+        """What a stored answer must have come from, to stand for a new one."""
+        return [
+            (worker.info.kind, worker.info.model, worker.info.endpoint) for worker in await self.workers()
+        ]
+
+    def write(self, target: Path, table: Table, pairs: Sequence[Pair]) -> Path | None:
+        """Write each row's cells and result, and return where the old file was kept, if it was.
+
+        An old file is dropped only if it is as a job wrote it, and the new one has all of its runs.
+        """
+        side, key = self.ledger.side, fingerprint(str(real(target)))
+        runs = {result["run_id"] for _, result in pairs} - {None}
+        digest, earlier_runs = side.get(WRITTEN, key) or (None, [])
+        found = digest_of(target)
+        keep_old = found is not None and not (found == digest and runs.issuperset(earlier_runs))
+        old = write_table(target, table, pairs, keep_old=keep_old)
+        side.put(WRITTEN, key, [digest_of(target), list(runs)])
+        return old
 
     async def each(self, jobs: Sequence[T], work: Callable[[T], Awaitable[None]]) -> None:
         """Jobs start in order, and only so many at once, so that memory does not grow with their number."""

@@ -6,26 +6,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from accord.batch.bulk import Bulk, fingerprint
+from accord.batch.columns import Columns
 from accord.batch.options import DecideBatchOptions
 from accord.batch.results import BatchResult, Trouble
-from accord.batch.rows import Asker, rows_of
+from accord.batch.rows import Asker, TooMuch, rows_of
 from accord.decide.results import DecideRequest, Decision
 from accord.decide.start import KIND
 from accord.domain.base import Json
+from accord.domain.context import Context
 from accord.domain.errors import Refused, Status
 from accord.domain.options import listed
 from accord.domain.workers import WorkerInfo
 from accord.engine.verbs import blocking, verb
-from accord.inputs.questions import COLUMNS, question_in
-from accord.inputs.sheets import check_destination, digest_of, real, write_table
-from accord.inputs.tables import Row, Table, read_table
+from accord.inputs.questions import COLUMNS
+from accord.inputs.sheets import check_destination, real, require_apart
+from accord.inputs.tables import Row, read_table
+from accord.inputs.templates import listing, names_in
+from accord.screening.notes import report_screening
 
 RESULT_COLUMNS = (
     *("status", "choice", "outcome", "score", "chance", "conditions", "questions", "reason"),
     *("route", "calls", "cost_usd", "run_id"),
 )
 TROUBLES_SHOWN = 10
-WRITTEN = "written"
 
 
 @dataclass(slots=True)
@@ -36,34 +39,49 @@ class _Job:
     key: str = ""
     unfinished: bool = True
 
+    def refuse(self, reason: str) -> None:
+        self.result, self.request, self.unfinished = _cells(_ended("refused", reason)), None, False
+
 
 @verb(DecideBatchOptions)
 async def decide_batch_async(given: DecideBatchOptions) -> BatchResult:
-    """Decide each row of a table. Calling it again with the same `out` goes on from what is stored."""
+    """Decide each row of a table: its own question, or `question` filled in from its columns.
+
+    Calling it again with the same `out` goes on from what is stored.
+    """
     source, target = Path(given.file), Path(given.out)
     async with Bulk(given, given.concurrency, given.watcher) as bulk:
         check_destination(target, [source, *map(Path, listed(given.files))])
-        table = read_table(source, COLUMNS)
-        rows = rows_of(table, source)
+        question, shared_options = given.question.strip(), listed(given.options)
+        table = read_table(source, [*names_in([question]), *COLUMNS])
+        rows = rows_of(table, source, "rows" if question else "questions")
+        columns = Columns(table, rows, question, shared_options)
         asker = Asker(
             bulk,
-            options=given.options,
+            table=source,
+            question=question,
+            template=columns.template,
+            options=shared_options,
             files=given.files,
+            stdin=given.stdin,
             panel=given.panel,
             quick=given.quick,
             require=given.require,
         )
-        jobs = await _plan(bulk, asker, rows, target)
+        jobs = await _plan(bulk, asker, columns, rows, target)
+        require_apart([target], asker.files)
+        bulk.estimate.sent, bulk.estimate.unsent = columns.sent, columns.unsent
         result = BatchResult(rows=len(jobs), estimate=bulk.announce(), notes=asker.notes)
+        _report_material(result, asker.context, jobs)
         if given.dry_run:
             return _dry_run(result, jobs)
         bulk.lock(target)
         try:
             await _decide(bulk, jobs, result)
         except asyncio.CancelledError:
-            _write(bulk, target, table, jobs)
+            bulk.write(target, table, [(job.row.cells, job.result) for job in jobs])
             raise
-        if old := _write(bulk, target, table, jobs):
+        if old := bulk.write(target, table, [(job.row.cells, job.result) for job in jobs]):
             result.notes.append(f"What {target} held before is kept as {old}.")
         result.out = str(target)
         return _summed_up(result, jobs, given.require)
@@ -72,25 +90,47 @@ async def decide_batch_async(given: DecideBatchOptions) -> BatchResult:
 decide_batch = blocking(decide_batch_async)
 
 
-async def _plan(bulk: Bulk, asker: Asker, rows: list[Row], target: Path) -> list[_Job]:
+async def _plan(bulk: Bulk, asker: Asker, columns: Columns, rows: list[Row], target: Path) -> list[_Job]:
     """A row is known by what it asks, so rows can be mended, added or moved between two runs of the command."""
     workers = await bulk.workers()
     await bulk.profile("vote")
-    models = [(worker.info.kind, worker.info.model) for worker in workers]
-    batch = fingerprint(str(real(target)), models, bulk.options.profile)
+    batch = fingerprint(str(real(target)), await bulk.who(), bulk.options.profile)
     waiting = _cells(_ended("needs_human", "Interrupted. The same command goes on from what is stored."))
-    seen: Counter[str] = Counter()
-    jobs = []
-    for row in rows:
+    jobs = [_Job(row, waiting) for row in rows]
+    alike: dict[str, list[_Job]] = {}
+    for job in jobs:
         try:
-            request, asked = await asker.request(question_in(row))
+            job.request, asked = await asker.request(columns.question_in(job.row))
+        except TooMuch:
+            raise
         except Refused as refusal:
-            jobs.append(_Job(row, _cells(_ended("refused", str(refusal))), unfinished=False))
-            continue
-        seen[asked] += 1
-        jobs.append(_Job(row, waiting, request, fingerprint(batch, asked, seen[asked])))
-        bulk.expect(jobs[-1].key, KIND, request, workers)
+            job.refuse(str(refusal))
+        else:
+            alike.setdefault(asked, []).append(job)
+        await asyncio.sleep(0)  # reading never waits, and Ctrl-C must get its turn
+    for asked, group in alike.items():
+        blind = columns.why_blind([job.row for job in group])
+        for number, job in enumerate(group, 1):
+            if blind:
+                job.refuse(blind)
+            elif job.request:
+                job.key = fingerprint(batch, asked, number)
+                bulk.expect(job.key, KIND, job.request, workers)
     return jobs
+
+
+def _report_material(result: BatchResult, shared: Context, jobs: list[_Job]) -> None:
+    """What was masked or not read: once for what rows share, and by its line for each row's own."""
+    known, masked = {id(each) for each in (*shared.all_masked(), *shared.unread)}, []
+    unread: list[str] = []
+    for line, context in ((job.row.line, job.request.context) for job in jobs if job.request):
+        if context is not shared:
+            own = [each for each in context.all_masked() if id(each) not in known]
+            masked += [each.model_copy(update={"name": f"{each.name} (line {line})"}) for each in own]
+            unread += [f"{each.name} ({each.reason})" for each in context.unread if id(each) not in known]
+    report_screening(shared.model_copy(update={"masked": [*shared.masked, *masked]}), result)
+    if unread:
+        result.notes.append(f"Not read, of the rows' own files: {listing(dict.fromkeys(unread))}.")
 
 
 async def _decide(bulk: Bulk, jobs: list[_Job], result: BatchResult) -> None:
@@ -109,25 +149,13 @@ async def _decide(bulk: Bulk, jobs: list[_Job], result: BatchResult) -> None:
     bulk.report(result, list(workers.values()))
 
 
-def _write(bulk: Bulk, target: Path, table: Table, jobs: list[_Job]) -> Path | None:
-    """An old file is dropped only if it is as a batch wrote it, and the new one has all of its runs."""
-    side, key = bulk.ledger.side, fingerprint(str(real(target)))
-    runs = {job.result["run_id"] for job in jobs} - {None}
-    digest, earlier_runs = side.get(WRITTEN, key) or (None, [])
-    found = digest_of(target)
-    keep_old = found is not None and not (found == digest and runs.issuperset(earlier_runs))
-    old = write_table(target, table, [(job.row.cells, job.result) for job in jobs], keep_old=keep_old)
-    side.put(WRITTEN, key, [digest_of(target), list(runs)])
-    return old
-
-
 def _ended(status: Status, reason: str) -> Decision:
     return Decision(kind="decide", status=status, reason=reason, cost_usd=0)
 
 
 def _cells(decision: Decision) -> Json:
     cells = {name: getattr(decision, name) for name in RESULT_COLUMNS}
-    if any(worker.kind == "mock" for worker in decision.workers):
+    if any(worker.placeholder for worker in decision.workers):
         cells["reason"] = f"{decision.reason} (mock: no model was consulted)"
     return cells
 

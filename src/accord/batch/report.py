@@ -1,6 +1,7 @@
 """A batch's summary, and the estimate that comes before any job of many runs."""
 
 from accord.batch.results import BatchResult, Estimate
+from accord.inputs.templates import listing
 from accord.reports.blocks import Block, Memo, Paragraph, Table
 from accord.reports.progress import PAYS
 from accord.reports.text import count, dollars
@@ -30,9 +31,19 @@ def estimate_line(estimate: Estimate) -> str:
     )
 
 
+def columns_line(estimate: Estimate) -> str:
+    """Empty for a job that names no columns."""
+    if not (estimate.sent or estimate.unsent):
+        return ""
+    return (
+        f"Columns sent: {listing(estimate.sent) or 'none'}. Not sent: {listing(estimate.unsent) or 'none'}."
+    )
+
+
 def estimate_blocks(estimate: Estimate) -> list[Block]:
     rows = [
         [name, f"{share.calls:,}", f"{share.chars:,}", dollars(share.cost_usd)]
         for name, share in estimate.by_worker.items()
     ]
-    return [Paragraph(estimate_line(estimate)), Table(["Worker", "Calls", "Characters", "Estimate"], rows)]
+    lines = filter(None, (columns_line(estimate), estimate_line(estimate)))
+    return [*map(Paragraph, lines), Table(["Worker", "Calls", "Characters", "Estimate"], rows)]

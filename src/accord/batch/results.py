@@ -23,6 +23,8 @@ class Estimate(Model):
     cost_usd: float | None = 0
     max_cost: float = 0
     by_worker: dict[str, Share] = {}
+    sent: list[str] = []  # the columns that workers see
+    unsent: list[str] = []  # and those that are only copied to the output
 
 
 class Trouble(Model):

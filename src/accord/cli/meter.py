@@ -4,7 +4,7 @@ import contextlib
 import sys
 from typing import TYPE_CHECKING, Self
 
-from accord.batch.report import estimate_line
+from accord.batch.report import columns_line, estimate_line
 from accord.batch.results import Estimate
 from accord.reports.text import one_line
 
@@ -30,7 +30,8 @@ class Meter:
 
     def planned(self, estimate: Estimate) -> None:
         self._total = estimate.runs
-        _say(one_line(estimate_line(estimate)))
+        for line in filter(None, (columns_line(estimate), estimate_line(estimate))):
+            _say(one_line(line))
         if sys.stderr.isatty() and self._total:
             self._bar = self._start()
 

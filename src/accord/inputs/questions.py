@@ -2,21 +2,22 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from accord.domain.base import Json
 from accord.domain.errors import Refused
 from accord.inputs.tables import Row, column_key
 
 QUESTION = ("question", "topic", "prompt", "questions")
 OPTIONS = ("options", "choices")
 GOLD = ("gold", "answer", "label", "expected", "correct", "correct_answer", "expected_answer", "target")
-COLUMNS = (*QUESTION, *OPTIONS, *GOLD, "context", "panel", "id")
+COLUMNS = (*QUESTION, *OPTIONS, *GOLD, "context", "files", "panel", "id")
 MAX_ROWS = 100_000
 
 _ONE_OPTION = re.compile(r"(?:option|choice)_?(?:[a-l]|\d\d?)|option(?:_\d+)?")
-_SEPARATORS = ("\n", "|", ";", ", ", ",", " / ")
+# A comma that parts two items: not one inside brackets, or inside a number such as 1,000 or 1,00,000.
+_COMMA = r"(?:(?<!\d),|,(?!\d{3}(?!\d)|\d\d,\d{3}))(?![^()]{0,200}\))"
 
 
 @dataclass(frozen=True)
@@ -26,44 +27,82 @@ class Question:
     context: str
     panel: str | None
     gold: str | None
+    files: Any = None  # the cell, since only the disk can tell whether a comma in it is part of a name
+    values: dict[str, str] = field(default_factory=dict)  # of the columns that placeholders name
 
 
-def question_in(row: Row) -> Question:
-    if row.problem:
-        raise Refused(f"Line {row.line} cannot be read: {row.problem}.")
-    cells = {column_key(name): value for name, value in reversed(row.cells.items())}
-    if (text := _first(cells, QUESTION)) is None:
-        raise Refused(f"Line {row.line} has no question.")
-    if isinstance(text, list | dict):
+def columns_used(names: Iterable[str], *, asked: bool = False) -> dict[str, str]:
+    """Of a row's columns, those that are sent without being named, with what each holds.
+
+    With `asked`, the command gave the question, so no column does.
+    """
+    names = list(names)
+    keys = {column_key(name): name for name in reversed(names)}
+    roles = [OPTIONS, ("context",), ("files",), ("panel",)] + [QUESTION] * (not asked)
+    used = {keys[key]: role[0] for role in roles if (key := next((key for key in role if key in keys), None))}
+    return used | {name: "option" for name in names if _ONE_OPTION.fullmatch(column_key(name))}
+
+
+def question_in(row: Row, asked: str = "", named: Sequence[str] = ()) -> Question:
+    """`asked` is the question for every row, if there is one, and `named` the columns of its placeholders."""
+    used = columns_used((name for name, value in row.cells.items() if value is not None), asked=bool(asked))
+    if fault := row.fault({*used, *named}):
+        raise Refused(f"Line {row.line} cannot be read: {fault}.")
+    cells = row.cells | row.shown
+    held = {role: cells[name] for name, role in used.items() if cells[name] != [] and _text(cells[name])}
+    if isinstance(text := asked or held.get("question"), list | dict):
         raise Refused(f"The question on line {row.line} must be text.")
-    separate = [value for name, value in row.cells.items() if _ONE_OPTION.fullmatch(column_key(name))]
-    listed = _first(cells, OPTIONS)
+    if text is None:
+        raise Refused(f"Line {row.line} has no question.")
+    values = {name: _text(cells.get(name)) for name in named}
+    if values and not any(values.values()):
+        raise Refused(f"Line {row.line} has nothing in {', '.join(named)}.")
+    separate = [cells[name] for name, role in used.items() if role == "option"]
+    by_key = {column_key(name): _text(value) for name, value in reversed(row.cells.items())}
     return Question(
         text=_text(text),
-        options=[option for option in map(_text, separate if listed is None else _split(listed)) if option],
-        context=_text(cells.get("context")),
-        panel=_text(cells.get("panel")) or None,
-        gold=_text(_first(cells, GOLD)) or None,
+        options=_filled(_options_in(held["options"], row.line) if "options" in held else separate),
+        context=_text(held.get("context")),
+        panel=_text(held.get("panel")) or None,
+        gold=next(filter(None, map(by_key.get, GOLD)), None),
+        files=held.get("files"),
+        values=values,
     )
 
 
-def _first(cells: Json, names: tuple[str, ...]) -> Any:
-    return next((cells[name] for name in names if cells.get(name) != [] and _text(cells.get(name))), None)
-
-
-def _split(cell: Any) -> list[Any]:
-    """A JSON list, or options parted by the first of the separators that the cell holds."""
+def items_in(cell: Any) -> list[str]:
+    """A JSON list, or text parted by the first of these that it holds: a line break, a bar, a semicolon."""
     if isinstance(cell, list):
-        return cell
+        return _filled(cell)
     text = _text(cell)
     try:
         if isinstance(items := json.loads(text), list):
-            return items
+            return _filled(items)
     except (ValueError, RecursionError):
         pass
     if re.fullmatch(r"\['.*'\]", text, re.DOTALL):  # a list as pandas writes it
         return re.split(r"',\s*'", text[2:-2])
-    return text.split(next((mark for mark in _SEPARATORS if mark in text), "|"))
+    return _filled(text.split(next((mark for mark in "\n|;" if mark in text), "|")))
+
+
+def _options_in(cell: Any, line: int) -> list[str]:
+    if len(items := items_in(cell)) != 1 or isinstance(cell, list):
+        return items
+    (text,) = items
+    by_comma = re.split(f"{_COMMA} ", text)
+    if " / " in text:
+        unsure = len(by_comma) > 1 or bool(re.search(rf"(?<!\d){_COMMA}", text))
+        parts = text.split(" / ")
+    else:
+        parts = by_comma if len(by_comma) > 1 else re.split(_COMMA, text)
+        unsure = len(parts) == 1 and "," in text
+    if unsure:
+        raise Refused(f"The options on line {line} can be read in two ways. Put | between them.")
+    return parts
+
+
+def _filled(values: Iterable[Any]) -> list[str]:
+    return list(filter(None, map(_text, values)))
 
 
 def _text(value: Any) -> str:

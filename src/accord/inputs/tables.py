@@ -1,21 +1,20 @@
 """Rows from CSV, JSON Lines or a workbook, as people save them. A bad row is marked, and the rest are kept."""
 
-import contextlib
 import csv
 import gzip
-import io
 import json
 import re
-import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from accord.domain.base import Json
 from accord.domain.errors import Refused
+from accord.inputs.readers.workbooks import Cell, Sheet, is_workbook, read_workbook
+from accord.inputs.shifts import Shift, shift_in
 from accord.inputs.text import Unreadable, decode
 
 MAX_BYTES = 200 * 2**20
@@ -30,7 +29,12 @@ TOO_BIG = f"it holds more than {MAX_BYTES // 2**20} MB; split it"
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
-Record = tuple[int, list[str], str]  # a line's number, its cells, and what is wrong with it
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+    problem: str
+    text: str  # as it was written
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,18 @@ class Row:
     line: int
     cells: Json  # under the file's own column names
     problem: str = ""
+    shown: dict[str, str] = field(
+        default_factory=dict
+    )  # where a workbook shows a cell otherwise than it holds it
+    unusable: dict[str, str] = field(default_factory=dict)  # why a cell may not be sent
+    shift: Shift | None = None
+
+    def fault(self, sent: Collection[str]) -> str:
+        """Why these columns of the row cannot be sent, or "" if they can."""
+        unusable = (f"its {name!r} {why}" for name, why in self.unusable.items() if name in sent)
+        return (
+            self.problem or next(unusable, "") or (self.shift.fault(self.cells, sent) if self.shift else "")
+        )
 
 
 @dataclass(frozen=True)
@@ -57,7 +73,7 @@ def read_table(path: Path, known: Collection[str]) -> Table:
     """The header is the line that holds the most of the `known` plain names."""
     try:
         data = _read(path)
-        if data.startswith(b"PK\x03\x04"):
+        if is_workbook(data):
             return _from_workbook(data, known)
         text = decode(data)
         if not text or text.isspace():
@@ -118,15 +134,26 @@ def _from_csv(text: str, known: Collection[str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     number, start, delimiter = _find_header(text, known)
     records = _records(text, number, start, delimiter)
-    _, header, _ = next(records)
+    _, header, _, heading_line = next(records)
     if len(header) > MAX_COLUMNS:
         raise Unreadable(f"it has more than {MAX_COLUMNS:,} columns")
     if len(header) == 1:
         # Nobody quotes the commas in a plain list of questions.
         records, delimiter = islice(_records(text, number, start, "\x1f"), 1, None), ","
     columns = _named(header)
-    rows = (_csv_row(record, columns, delimiter) for record in records if any(map(str.strip, record[1])))
-    return Table((row for row in rows if row.cells != columns), columns, delimiter)
+    spaced = f"{delimiter} " in heading_line
+    filled = (record for record in records if any(map(str.strip, record.cells)))
+    rows = (_csv_row(record, columns, delimiter, spaced=spaced) for record in filled)
+    return Table(_completed(rows, columns, known), columns, delimiter)
+
+
+def _completed(rows: Iterator[Row], columns: dict[str, str], known: Collection[str]) -> Iterator[Row]:
+    """Without repeated headers. A row that stops short has the known columns all the same, empty."""
+    blank = [name for name in columns if column_key(name) in known]
+    for row in rows:
+        if row.cells != columns:
+            row.cells.update({name: "" for name in blank if name not in row.cells})
+            yield row
 
 
 def _find_header(text: str, known: Collection[str]) -> tuple[int, int, str]:
@@ -134,8 +161,7 @@ def _find_header(text: str, known: Collection[str]) -> tuple[int, int, str]:
     top = text[:TITLE_CHARS]
 
     def fit(place: tuple[int, int, str]) -> tuple[int, bool]:
-        _, cells, _ = next(_records(top, *place))
-        return len({column_key(cell) for cell in cells if len(cell) < 100} & set(known)), len(cells) > 1
+        return _fit(next(_records(top, *place)).cells, known)
 
     lines = enumerate(islice(_LINE.finditer(top), MAX_TITLE), 1)
     places = [(number, line.start(), delimiter) for number, line in lines for delimiter in DELIMITERS]
@@ -143,6 +169,11 @@ def _find_header(text: str, known: Collection[str]) -> tuple[int, int, str]:
     if not fit(best)[0]:
         raise Unreadable(f"it needs a header line that names a column {next(iter(known))!r}")
     return best
+
+
+def _fit(cells: list[str], known: Collection[str]) -> tuple[int, bool]:
+    """How like a header a line is."""
+    return len({column_key(cell) for cell in cells if len(cell) < 100} & set(known)), len(cells) > 1
 
 
 def _records(text: str, number: int, start: int, delimiter: str) -> Iterator[Record]:
@@ -158,7 +189,7 @@ def _records(text: str, number: int, start: int, delimiter: str) -> Iterator[Rec
             swallowed, taken = max(swallowed, number + len(taken) - 1), [first]
             cells, problem = _one_line(first[0].rstrip("\r\n"), delimiter)
         end = taken[-1].end()
-        yield number, cells, TOO_LONG if end - start > MAX_ROW else problem
+        yield Record(number, cells, TOO_LONG if end - start > MAX_ROW else problem, text[start:end])
         number, start = number + len(taken), end
 
 
@@ -183,8 +214,8 @@ def _named(header: list[str]) -> dict[str, str]:
     return names
 
 
-def _csv_row(record: Record, columns: Collection[str], delimiter: str) -> Row:
-    line, cells, problem = record
+def _csv_row(record: Record, columns: Collection[str], delimiter: str, *, spaced: bool) -> Row:
+    line, cells, problem, text = record
     row = dict(zip(columns, cells, strict=False))
     if any(map(str.strip, cells[len(columns) :])):
         row["unread"] = delimiter.join(cells[len(columns) :])
@@ -192,36 +223,45 @@ def _csv_row(record: Record, columns: Collection[str], delimiter: str) -> Row:
             f"it has {len(cells)} cells under {len(columns)} columns; "
             f"put double quotes around a cell that holds {delimiter!r}"
         )
-    return Row(line, row, problem)
+    shift = shift_in(text, len(columns), delimiter, spaced=spaced) if len(columns) > 1 else None
+    return Row(line, row, problem, shift=shift)
 
 
 def _from_workbook(data: bytes, known: Collection[str]) -> Table:
-    """The first sheet that has a header."""
-    for text in _sheets_as_csv(data):
-        with contextlib.suppress(Unreadable):
-            return _from_csv(text, known)
+    """The first visible sheet that has a header."""
+    for sheet in read_workbook(data, MAX_BYTES):
+        if not sheet.hidden and (table := _from_sheet(sheet, known)):
+            return table
     raise Unreadable(f"no sheet has a column named {next(iter(known))!r}")
 
 
-def _sheets_as_csv(data: bytes) -> list[str]:
-    import openpyxl
+def _from_sheet(sheet: Sheet, known: Collection[str]) -> Table | None:
+    lines = [list(cells) for _, cells in groupby(sheet.cells, lambda cell: cell.row)]
+    fits = [_fit([cell.shown for cell in cells], known) for cells in lines[:MAX_TITLE]]
+    if not fits or not max(fits)[0]:
+        return None
+    header, *body = lines[fits.index(max(fits)) :]
+    used = sorted({cell.column for cells in (header, *body) for cell in cells})
+    if len(used) > MAX_COLUMNS:
+        raise Unreadable(f"it has more than {MAX_COLUMNS:,} columns")
+    headings = {cell.column: cell.shown for cell in header}
+    columns = _named([headings.get(column, "") for column in used])
+    names = dict(zip(used, columns, strict=True))
+    rows = (
+        _sheet_row(cells, names)
+        for cells in body
+        if any(cell.shown.strip() or cell.unsaved for cell in cells)
+    )
+    return Table(_completed(rows, columns, known), columns)
 
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
-            raise Unreadable(TOO_BIG)
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        return [_as_csv(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    except Unreadable:
-        raise
-    except Exception:  # openpyxl has no error type of its own for a damaged file
-        raise Unreadable("it is not an .xlsx workbook, or is a damaged one") from None
 
-
-def _as_csv(sheet: Any) -> str:
-    sheet.reset_dimensions()
-    text = io.StringIO()
-    for values in sheet.iter_rows(values_only=True):
-        csv.writer(text).writerow(values)
-        if text.tell() > MAX_BYTES:
-            raise Unreadable(TOO_BIG)
-    return text.getvalue()
+def _sheet_row(cells: list[Cell], names: dict[int, str]) -> Row:
+    named = {names[cell.column]: cell for cell in cells}
+    values = {name: cell.exact or cell.shown for name, cell in named.items()}
+    shown = {name: f"{cell.shown} (exactly {cell.exact})" for name, cell in named.items() if cell.exact}
+    unusable = {name: "is hidden in the workbook" for name, cell in named.items() if cell.hidden}
+    unsaved = "is a formula with no saved value; open the workbook and save it"
+    unusable |= {name: unsaved for name, cell in named.items() if cell.unsaved}
+    problem = "it is hidden in the workbook" if all(cell.hidden for cell in cells) else ""
+    too_long = sum(map(len, values.values())) > MAX_ROW
+    return Row(cells[0].row + 1, values, TOO_LONG if too_long else problem, shown, unusable)

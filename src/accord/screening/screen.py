@@ -88,7 +88,10 @@ class _Screening:
     def text(self, name: str, text: str, *, can_mask: bool) -> str:
         """What a user typed is masked only on their word, since the mask may take its point away."""
         joined = Joined([Passage(text=text)])
-        hits = self._not_allowed((credential_hits if self._policy.code else all_hits)(joined.text), name)
+        found = list((credential_hits if self._policy.code else all_hits)(joined.text))
+        lifted = [kind for kind in self._policy.only_in(name) if any(hit.kind == kind for hit in found)]
+        self.notes += [f"Screening was overridden for {kind} in the {name}." for kind in lifted]
+        hits = self._not_allowed(found, name)
         if not hits:
             return text
         # A marking or a request is about the whole text, so nothing would be left.
