@@ -1,4 +1,4 @@
-"""A scripted model server on loopback, which speaks OpenAI chat and Anthropic messages.
+"""A scripted model server on loopback, which speaks each provider's format (see wires.py), streamed if asked.
 
     def script(request):
         if request.seat == "contrarian":
@@ -21,8 +21,13 @@ import sys
 import threading
 import time
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from urllib.parse import unquote
 
 from accord.workers.mock import fill
+from tests.support.wires import Said, text_of, wire_for
+
+PULSE_SECONDS = 0.05
 
 
 @dataclass
@@ -33,9 +38,12 @@ class Answer:
     status: int = 200  # with any other, `reply` is the error's message
     headers: dict = field(default_factory=dict)
     finish: str | None = None  # the provider's own word, such as "length" or "refusal"
-    usage: tuple | None = None  # input and output tokens; by default a quarter of the characters
+    # Input and output tokens, then those read from and written to a cache. By default, a quarter of the characters.
+    usage: tuple | None = None
     body: dict | bytes | None = None  # the whole body, in place of all the above
     drop: bool = False  # close the connection without answering
+    thinks: float = 0.0  # seconds between the start of a stream and the rest, in which the model reasons
+    cut: bool = False  # close the connection after the start of a stream
 
 
 @dataclass
@@ -46,53 +54,55 @@ class Request:
     body: dict
     arrived: float = field(default_factory=time.monotonic)
 
+    @cached_property
+    def wire(self):
+        return wire_for(self.path)
+
     @property
     def anthropic(self):
-        return self.path.endswith("/messages")
+        return self.path.partition("?")[0].endswith("/messages")
+
+    @property
+    def streamed(self):
+        return bool(self.body.get("stream")) or bool(re.search(r":stream|-stream$", self.path))
 
     @property
     def model(self):
-        return self.body.get("model")
+        named = re.search(r"/models?/([^/:]+)", self.path)
+        return self.body.get("model") or (named and unquote(named[1]))
 
-    @property
+    @cached_property
     def prompt(self):
-        """The text of every message, the lens first."""
-        contents = [self.body.get("system"), *(message.get("content") for message in self.body["messages"])]
-        return "\n\n".join(filter(None, map(_text, contents)))
+        """The text of every message. The lens is first, unless there is much shared material."""
+        return "\n\n".join(filter(None, map(text_of, self.wire.contents(self.body))))
 
     @property
     def seat(self):
-        found = re.match(r"Seat: (\S+)", self.prompt)
+        found = re.search(r"(?m)^Seat: (\S+)", self.prompt)
         return found and found[1]
 
     @property
     def schema(self):
         """The reply's schema, from the provider's own field, or else from the prompt."""
-        native = self.body.get("response_format", {}).get("json_schema")
-        if native := native or self.body.get("output_config", {}).get("format"):
-            return native["schema"]
-        return json.loads(re.search(r"JSON Schema:\n(.+)", self.prompt)[1])
+        return self.wire.schema(self.body) or json.loads(re.search(r"JSON Schema:\n(.+)", self.prompt)[1])
 
     @property
     def tools(self):
-        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", [])]
+        return self.wire.tools(self.body)
 
     @property
     def tool_results(self):
         """What the tools have answered so far in this conversation, in order."""
-        messages = self.body["messages"]
-        blocks = [block for m in messages if isinstance(m.get("content"), list) for block in m["content"]]
-        return [m["content"] for m in messages if m["role"] == "tool"] + [
-            block["content"] for block in blocks if block["type"] == "tool_result"
-        ]
+        return self.wire.tool_results(self.body)
+
+    @property
+    def limit(self):
+        """On the tokens of the reply."""
+        return self.wire.limit(self.body)
 
     def filled(self, **fields):
         """The mock's reply, with those of `fields` that the schema has, at any depth."""
         return _override(fill(self.schema), fields)
-
-
-def _text(content):
-    return "".join(block.get("text", "") for block in content) if isinstance(content, list) else content
 
 
 def _override(value, fields):
@@ -141,12 +151,18 @@ class ModelServer:
         self.connections += 1
         gone = (asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError)
         with contextlib.closing(writer), contextlib.suppress(*gone):
-            while not (answer := await self._answer(await _read(reader))).drop:
-                writer.write(_response(answer))
+            while True:
+                request = await _read(reader)
+                if (answer := await self._answer(request)).drop:
+                    break
+                if answer.status == 200 and request.streamed and _is_reply(answer.body):
+                    await _stream(writer, request.wire, answer)
+                else:
+                    writer.write(_response(answer))
                 await writer.drain()
 
     async def _answer(self, request):
-        if "messages" not in request.body:
+        if not request.body.keys() & {"messages", "input", "contents"}:
             self.others.append(request)
             page = self.pages.get(request.path.partition("?")[0], Answer(status=404, body=b"Not found"))
             return page if isinstance(page, Answer) else Answer(body=page)
@@ -173,6 +189,29 @@ async def _read(reader):
     return Request(*first.split()[:2], headers, json.loads(data or "{}"))
 
 
+def _is_reply(body):
+    """A body that a test has broken on purpose goes out as it is."""
+    return isinstance(body, dict) and bool(body.get("choices") or body.get("candidates") or "usage" in body)
+
+
+async def _stream(writer, wire, answer):
+    start, rest = wire.stream(answer.body)
+    head = f"HTTP/1.1 200 Scripted\r\nContent-Type: {wire.content_type}\r\nTransfer-Encoding: chunked\r\n\r\n"
+    pending = head.encode() + _chunk(start)
+    for _ in range(round(answer.thinks / PULSE_SECONDS)):
+        writer.write(pending + _chunk(wire.pulse))
+        pending = b""
+        await asyncio.sleep(PULSE_SECONDS)
+    if answer.cut:
+        writer.write(pending)
+        raise ConnectionError
+    writer.write(pending + _chunk(rest) + b"0\r\n\r\n")
+
+
+def _chunk(data):
+    return b"%x\r\n%s\r\n" % (len(data), data) if data else b""
+
+
 def _response(answer):
     data = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
     headers = {"Content-Type": "application/json", "Content-Length": len(data), **answer.headers}
@@ -190,39 +229,12 @@ def _body(request, answer):
         return {"error": error}
     reply = request.filled() if answer.reply is None and not answer.tools else answer.reply
     text = json.dumps(reply) if isinstance(reply, dict) else reply
-    usage = answer.usage or (len(request.prompt) // 4, len(text or "") // 4)
+    given, output, *cached = answer.usage or (len(request.prompt) // 4, len(text or "") // 4)
     calls = [(f"call_{len(request.tool_results) + n}", *call) for n, call in enumerate(answer.tools)]
-    shape = _message if request.anthropic else _chat
-    return {"id": "scripted", "model": request.model, **shape(text, calls, answer.finish, usage)}
-
-
-def _chat(text, calls, finish, usage):
-    message = {"role": "assistant", "content": text}
-    if calls:
-        message["tool_calls"] = [
-            {"id": id, "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
-            for id, name, arguments in calls
-        ]
-    finish = finish or ("tool_calls" if calls else "stop")
-    return {
-        "object": "chat.completion",
-        "choices": [{"index": 0, "message": message, "finish_reason": finish}],
-        "usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1], "total_tokens": sum(usage)},
-    }
-
-
-def _message(text, calls, finish, usage):
-    content = [{"type": "text", "text": text}] if text else []
-    content += [
-        {"type": "tool_use", "id": id, "name": name, "input": arguments} for id, name, arguments in calls
-    ]
-    return {
-        "type": "message",
-        "role": "assistant",
-        "content": content,
-        "stop_reason": finish or ("tool_use" if calls else "end_turn"),
-        "usage": {"input_tokens": usage[0], "output_tokens": usage[1]},
-    }
+    said = Said(
+        text, calls, answer.finish, given, output, *cached, thought="Let me think." * bool(answer.thinks)
+    )
+    return {"id": "scripted", "model": request.model, **request.wire.whole(said)}
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from accord.config.settings import config_path, load_settings
+from accord.domain.errors import Refused
 from accord.workers.api.providers import PROVIDERS
 from accord.workers.specs import build_worker
 from tests.support.calls import SCHEMA, call, complete, failure
@@ -15,9 +17,9 @@ KEY = "dummy" + "-key-0123456789"
 @pytest.mark.parametrize(
     ("kind", "variable", "base", "path"),
     [
-        ("openai", "OPENAI_API_KEY", "/v1", "/v1/chat/completions"),
+        ("openai", "OPENAI_API_KEY", "/v1", "/v1/responses"),
         ("anthropic", "ANTHROPIC_API_KEY", "", "/v1/messages"),
-        ("google", "GOOGLE_API_KEY", "", "/v1beta/openai/chat/completions"),
+        ("google", "GOOGLE_API_KEY", "", "/v1beta/models/gemini-flash-latest:streamGenerateContent?alt=sse"),
         ("openrouter", "OPENROUTER_API_KEY", "/api/v1/", "/api/v1/chat/completions"),
     ],
 )
@@ -28,7 +30,8 @@ async def test_each_provider_gets_its_key_and_a_native_schema(monkeypatch, kind,
         completion = await complete(f"{kind}:{PROVIDERS[kind].default_model}")
     [request] = server.requests
     assert (request.path, server.others) == (path, [])
-    assert request.headers["authorization"] == f"Bearer {KEY}"
+    assert {KEY, f"Bearer {KEY}"} & set(request.headers.values())
+    assert request.streamed
     assert "JSON Schema" not in request.prompt
     assert request.schema["properties"]["choice"]["enum"] == ["yes", "no"]
     assert json.loads(completion.text)["choice"] == "yes"
@@ -90,22 +93,87 @@ async def test_a_server_that_rejects_schemas_is_told_in_the_prompt_from_then_on(
     assert len(server.requests) == 3
 
 
-async def test_workers_share_one_client_which_carries_200_calls_at_once():
+async def test_a_worker_keeps_its_connection_and_carries_200_calls_at_once():
     everyone = asyncio.Barrier(200)
 
     async def script(request):
-        if request.model == "many":
+        if request.prompt.endswith("together"):
             await everyone.wait()
 
     with ModelServer(script) as server:
-        first, second, many = (build_worker(server.spec(model)) for model in ("a", "b", "many"))
-        await first.complete(call())
-        await second.complete(call())
+        worker = build_worker(server.spec())
+        for _ in range(2):
+            await worker.complete(call())
         assert server.connections == 1
-        await first.close()
-        await asyncio.gather(*(many.complete(call()) for _ in range(200)))
-        await asyncio.gather(second.close(), many.close())
+        await asyncio.gather(*(worker.complete(call(brief="together")) for _ in range(200)))
+        await worker.close()
     assert server.peak == 200
+
+
+@pytest.mark.parametrize(("model", "lacks"), [("gpt-6.2-sol", "/responses"), ("gpt-4o", "/completions")])
+async def test_a_gateway_that_lacks_one_of_openais_apis_gets_the_other(monkeypatch, model, lacks):
+    with ModelServer(lambda request: Answer(status=404) if request.path.endswith(lacks) else None) as server:
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        assert json.loads((await complete(f"openai:{model}")).text)["choice"] == "yes"
+    assert [request.path.endswith(lacks) for request in server.requests] == [True, False]
+
+
+async def test_a_server_that_refuses_or_ignores_streaming_still_answers():
+    with ModelServer(lambda request: Answer("You may not stream", status=400) if request.streamed else None) as server:
+        assert "yes" in (await complete(server.spec())).text
+        whole = {"choices": [{"message": {"content": "{}"}}], "usage": {"prompt_tokens": 9, "completion_tokens": 1}}
+        server.script = lambda _: Answer(body=json.dumps(whole).encode())
+        completion = await complete(server.spec())
+    assert (completion.text, completion.usage.input_tokens) == ("{}", 9)
+
+
+async def test_a_thinking_tag_inside_a_reply_is_left_as_it_is():
+    reply = {"reason": "The parser drops <think> and </think> <|end|>."}
+    with ModelServer(lambda _: reply) as server:
+        assert json.loads((await complete(server.spec("qwen3"))).text) == reply
+
+
+def configure(text):
+    config_path().parent.mkdir(parents=True, exist_ok=True)
+    config_path().write_text(text)
+
+
+async def test_settings_give_a_private_model_a_price_a_window_and_an_effort():
+    configure('[models."ours-1.5"]\ninput_price = 2\noutput_price = 10\ncached_price = 0.5\nwindow = 50_000\neffort = "low"')
+    with ModelServer(lambda _: Answer(usage=(1000, 100, 400))) as server:
+        completion = await complete(server.spec("ours-1.5"))
+        assert (await failure(server.spec("ours-1.5"), brief="word " * 50_000)).fault == "too_long"
+    [request] = server.requests
+    assert completion.usage.cost_usd == pytest.approx((600 * 2 + 400 * 0.5 + 100 * 10) / 1e6)
+    assert (request.body["reasoning_effort"], request.limit) == ("low", 16_000)
+    assert build_worker(server.spec("ours-1.5")).info.window == 50_000
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[models.gpt-4.1]\nwindow = 9", "in quotes"),
+        ("[models.m]\ninput_price = 1", "both"),
+        ('[models.m]\neffort = "hard"', "one of minimal"),
+        ("[models.m]\nprice = 1", "unknown setting"),
+    ],
+)
+def test_a_mistake_in_a_models_settings_is_named(text, words):
+    configure(text)
+    with pytest.raises(Refused, match=words):
+        load_settings()
+
+
+@pytest.mark.parametrize("model", ["claude-haiku-4-5", "claude-sonnet-5-6"])
+async def test_claude_gets_an_effort_that_leaves_room_for_the_answer(monkeypatch, model):
+    configure(f'[models."anthropic:{model}"]\neffort = "high"')
+    with ModelServer() as server:
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.root)
+        await complete(f"anthropic:{model}")
+    [request] = server.requests
+    assert request.body["thinking"].get("budget_tokens", 0) < request.limit
 
 
 def chat(usage):
@@ -122,7 +190,8 @@ def chat(usage):
         ("gpt-4o", {"prompt_tokens": 1000, "completion_tokens": 1, "total_tokens": 1100}, 0.0035),
         ("unheard-of", {"prompt_tokens": 1000, "cost": 0.25}, 0.25),
         ("unheard-of", {"prompt_tokens": 1000}, None),
-        ("gpt-4o", None, None),
+        ("gpt-4o", {"prompt_tokens": 1000, "cost": 0.5}, 0.5),
+        ("unheard-of", None, None),
     ],
 )
 async def test_cost_is_billed_or_listed_or_unknown(monkeypatch, model, usage, expected):

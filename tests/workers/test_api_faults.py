@@ -18,7 +18,7 @@ def fails(request, monkeypatch):
             monkeypatch.setenv(f"{request.param.upper()}_API_KEY", KEY)
             monkeypatch.setenv(f"{request.param.upper()}_BASE_URL", server.url)
             error = await failure(f"{request.param}:m1")
-        assert len(server.requests) == 1
+        assert len({request.path for request in server.requests}) == len(server.requests)
         assert KEY not in str(error)
         return error
 
@@ -44,7 +44,9 @@ def fails(request, monkeypatch):
         (400, "This model's maximum context length is 8192 tokens", "too_long", "8192"),
         (400, "Something \x1b[2J odd", "unavailable", "Something [2J odd"),
         (500, f"Crashed on {KEY}", "transient", "HTTP 500"),
-        (529, "Overloaded", "transient", "Overloaded"),
+        (529, "Overloaded", "rate_limit", "Overloaded"),
+        (429, "Too many tokens, please wait before trying again.", "rate_limit", "rate limit"),
+        (429, "Tokens per minute limit exceeded - too many tokens processed.", "rate_limit", "rate limit"),
     ],
 )
 async def test_each_failure_has_its_own_fault_and_remedy(fails, status, said, fault, words):
@@ -85,9 +87,9 @@ async def test_googles_quota_for_the_minute_is_a_rate_limit(fails):
         (Answer(body=b"<html>Sign in</html>"), "transient", "did not answer as a model API does"),
         (Answer(body=b""), "transient", "empty body"),
         (Answer(body=b"[" * 100_000), "transient", "did not answer"),
-        (Answer(body={"choices": [], "content": 7}), "transient", "did not answer"),
-        (Answer(body={"error": {"code": 429, "message": "Upstream is busy"}}), "rate_limit", "Upstream"),
-        (Answer("x" * 5_000_000), "invalid", "over the limit of 4 MB"),
+        (Answer(body=b'{"choices": 7}'), "transient", "did not answer"),
+        (Answer(cut=True), "transient", "connection"),
+        (Answer(body=b"x" * 5_000_000), "invalid", "over the limit of 4 MB"),
         (Answer("x" * 5_000_000, status=500), "invalid", "over the limit"),
     ],
 )
@@ -95,6 +97,24 @@ async def test_a_broken_response_is_a_fault(fails, answer, fault, words):
     error = await fails(answer)
     assert error.fault == fault
     assert words in str(error)
+
+
+async def test_googles_quota_for_the_day_is_a_usage_limit_despite_its_short_delay(monkeypatch):
+    details = [{"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}]}, {"retryDelay": "7s"}]
+    error = {"code": 429, "message": "You exceeded your current quota", "details": details}
+    with ModelServer(lambda _: Answer(error, status=429)) as server:
+        monkeypatch.setenv("GEMINI_API_KEY", KEY)
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.root)
+        assert (await failure("google:gemini-flash-latest")).fault == "usage_limit"
+        del details[0]
+        assert (await failure("google:gemini-flash-latest")).retry_after == 7
+    assert len(server.requests) == 2
+
+
+async def test_a_routers_failure_inside_a_200_is_that_failure():
+    with ModelServer(lambda _: Answer(body={"error": {"code": 429, "message": "Upstream is busy"}})) as server:
+        error = await failure(server.spec())
+    assert (error.fault, "Upstream" in str(error)) == ("rate_limit", True)
 
 
 async def test_a_redirect_is_not_followed(fails):

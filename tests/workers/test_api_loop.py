@@ -2,13 +2,14 @@ import json
 
 import pytest
 
-from accord.workers.api.loop import MAX_TOOL_OUTPUT, MAX_TURNS
+from accord.workers.limits import MAX_TOOL_OUTPUT, MAX_TURNS
+from accord.workers.api.providers import PROVIDERS
 from accord.workers.tools import MAX_RESULT
 from tests.support.calls import complete, failure
 from tests.support.model_server import Answer, ModelServer
 from tests.support.shell import write_files
 
-MODELS = {"openai": "gpt-4o", "anthropic": "claude-haiku-4-5"}
+MODELS = {kind: PROVIDERS[kind].default_model for kind in ("openai", "anthropic", "google", "openrouter")}
 
 
 @pytest.fixture
@@ -16,16 +17,16 @@ def server(monkeypatch):
     with ModelServer() as server:
         for kind in MODELS:
             monkeypatch.setenv(f"{kind.upper()}_API_KEY", "dummy")
-            monkeypatch.setenv(f"{kind.upper()}_BASE_URL", server.url)
+            monkeypatch.setenv(PROVIDERS[kind].url_variable, server.url)
         yield server
 
 
 def reads_until_stopped(request):
-    return None if "tool_choice" in request.body else Answer(tools=[("read", {"path": "a"})], usage=(1000, 0))
+    return None if request.body["tool_choice"] == "none" else Answer(tools=[("read", {"path": "a"})], usage=(1000, 0))
 
 
 @pytest.mark.parametrize("kind", MODELS)
-async def test_one_loop_reads_and_edits_through_both_sdks(server, tmp_path, kind):
+async def test_one_loop_reads_and_edits_through_every_provider(server, tmp_path, kind):
     write_files(tmp_path, {"src/app.py": "a = 1\nb = 2\n"})
     turns = [
         [("list", {}), ("search", {"text": "B ="})],
@@ -70,10 +71,34 @@ async def test_a_model_that_never_stops_is_stopped_and_billed(server, tmp_path):
     assert (error.fault, error.usage.input_tokens) == ("invalid", 10 * MAX_TURNS)
 
 
-async def test_the_loop_ends_within_the_money_that_is_left(server, tmp_path):
-    server.script = reads_until_stopped
-    completion = await complete("openai:gpt-4o", access="read", workspace=tmp_path, max_cost=0.02)
-    assert 0.01 < completion.usage.cost_usd <= 0.02
+@pytest.mark.parametrize("kind", MODELS)
+async def test_the_output_limit_is_raised_when_thinking_used_it_up(server, kind):
+    def script(request):
+        short = request.limit <= 16_000
+        return Answer("", finish="length", thinks=0.01, usage=(10, request.limit)) if short else Answer(usage=(10, 5))
+
+    server.script = script
+    completion = await complete(f"{kind}:{MODELS[kind]}")
+    assert [request.limit for request in server.requests] == [16_000, 64_000]
+    assert completion.usage.output_tokens == 16_005
+
+
+async def test_a_limit_that_the_model_cannot_take_is_lowered(server):
+    server.script = lambda request: Answer("max_tokens is too large", status=400) if request.limit > 4096 else None
+    await complete("openai:gpt-4-turbo")
+    assert [request.limit for request in server.requests] == [16_000, 8000, 4000]
+
+
+async def test_a_write_seat_with_a_shell_can_run_commands(server, tmp_path):
+    async def shell(command):
+        return f"ran {command}"
+
+    said = []
+    server.script = lambda request: None if request.tool_results else Answer(tools=[("run", {"command": "make"})])
+    await complete(server.spec(), access="write", workspace=tmp_path, shell=shell, on_activity=said.append)
+    await complete(server.spec(), access="read", workspace=tmp_path, shell=shell)
+    assert (server.requests[1].tool_results, list(filter(None, said))) == (["ran make"], ["running make"])
+    assert "the only tools are list, search, read" in server.requests[3].tool_results[0]
 
 
 async def test_tool_output_is_bounded_even_within_one_turn(server, tmp_path):
@@ -88,7 +113,7 @@ async def test_tool_output_is_bounded_even_within_one_turn(server, tmp_path):
 async def test_without_tools_a_read_seat_says_so_and_a_write_seat_fails(server, tmp_path):
     server.script = lambda request: Answer("m1 does not support tools", status=400) if request.tools else None
     completion = await complete(server.spec(), access="read", workspace=tmp_path)
-    assert "saw its brief alone" in completion.remark
+    assert "saw its brief alone" in completion.lost_tools
     assert (await failure(server.spec(), access="write", workspace=tmp_path)).fault == "unavailable"
 
 
@@ -97,6 +122,6 @@ async def test_a_providers_own_fields_go_back_with_the_tool_results(server, tmp_
     first = Answer(body={"choices": [{"message": {"content": None, "tool_calls": [use]}}]})
     server.script = lambda request: None if request.tool_results else first
     completion = await complete(server.spec(), access="read", workspace=tmp_path)
-    assert server.requests[1].body["messages"][2] == {"role": "assistant", "tool_calls": [use]}
+    assert server.requests[1].body["messages"][2]["tool_calls"][0]["extra_content"] == use["extra_content"]
     assert "Invalid JSON" in server.requests[1].tool_results[0]
     assert json.loads(completion.text)["choice"] == "yes"

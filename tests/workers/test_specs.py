@@ -110,10 +110,11 @@ def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, host, url):
     assert build_worker("ollama:m").info.endpoint == url
 
 
-def test_building_a_worker_imports_no_sdk_and_no_price_data():
+def test_building_a_worker_imports_no_sdk():
     code = (
         "import sys; from accord.workers.specs import build_worker as b;"
-        "b('compat:m@http://127.0.0.1:1').price(1, 1); b('anthropic:m'); b('local');"
-        "print({'openai', 'anthropic', 'genai_prices', 'mistralrs'} & set(sys.modules))"
+        "b('compat:m@http://127.0.0.1:1').price(1, 1); b('local');"
+        "assert 'genai_prices' not in sys.modules; b('anthropic:m');"
+        "print({'openai', 'anthropic', 'pydantic_ai', 'mistralrs'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

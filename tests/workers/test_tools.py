@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from accord.process.git import git
 from accord.workers.files import FileRefused, Files
 from accord.workers.tools import MAX_RESULT, Toolbox
 from tests.support.shell import write_files
@@ -32,7 +33,7 @@ def copy(tmp_path):
 
 @pytest.fixture
 def use(copy):
-    return lambda name, **arguments: Toolbox(copy, "write").use(name, json.dumps(arguments))
+    return lambda name, **arguments: Toolbox(Files(copy), "write").use(name, json.dumps(arguments))
 
 
 def everything(folder):
@@ -104,6 +105,9 @@ async def test_a_credential_in_source_is_neither_shown_nor_overwritten(use, copy
         (b"a\nb\nc\r\n", "a", "x\ny", b"x\ny\nb\nc\r\n"),
         (b"\xef\xbb\xbfa\r\n", "", "x\ny\n", b"\xef\xbb\xbfx\r\ny\r\n"),
         (b"# caf\xe9\na\n", "\na", "\nb", b"# caf\xe9\nb\n"),
+        (b"caf\xe9 = 1\n", "café = 1", "café = '£2'", b"caf\xe9 = '\xa32'\n"),
+        (b"\x93caf\xe9\x94\na\n", "", "“café”\nb\n", b"\x93caf\xe9\x94\nb\n"),
+        (b"\xc3\xa9\n\xe9\r\na\n", "", "é\né\nü\n", b"\xc3\xa9\n\xe9\r\n\xc3\xbc\n"),
     ],
 )
 async def test_an_edit_keeps_line_ends_encoding_and_mode(use, copy, before, old, new, after):
@@ -111,6 +115,39 @@ async def test_an_edit_keeps_line_ends_encoding_and_mode(use, copy, before, old,
     (copy / "my é.sh").chmod(0o755)
     assert await use("edit", path="my é.sh", old=old, new=new) == "Done."
     assert ((copy / "my é.sh").read_bytes(), os.access(copy / "my é.sh", os.X_OK)) == (after, True)
+
+
+@given(data=st.binary(min_size=1, max_size=60).filter(lambda data: b"\0" not in data))
+def test_writing_back_what_was_shown_changes_no_byte(copy, data):
+    (copy / "any").write_bytes(data)
+    files = Files(copy)
+    files.rewrite("any", files.read("any"))
+    assert (copy / "any").read_bytes() == data
+
+
+async def test_a_letter_that_a_legacy_file_cannot_hold_is_refused(use, copy):
+    write_files(copy, {"old.py": b"city = 'Z\xfcrich'\n"})
+    assert "cannot hold" in await use("edit", path="old.py", old="Zürich", new="Łódź")
+    assert (copy / "old.py").read_bytes() == b"city = 'Z\xfcrich'\n"
+
+
+async def test_what_git_ignores_is_never_shown_even_if_the_model_edits_the_rules(tmp_path):
+    write_files(tmp_path, {".gitignore": "data/\n*.csv\n", "app.py": "x\n", "data/a": "private", "b.csv": "private"})
+    (tmp_path / "link").symlink_to("data/a")
+    git(tmp_path, "init")
+    git(tmp_path, "add", "-A")
+    toolbox = Toolbox(Files(tmp_path), "write")
+
+    def use(name, **arguments):
+        return toolbox.use(name, json.dumps(arguments))
+
+    await use("edit", path=".gitignore", new="")
+    await use("edit", path="new/file.py", new="x\n")
+    assert (await use("list")).split() == [".gitignore", "app.py", "link", "new/file.py"]
+    assert await use("search", text="private") == "No matches."
+    for path in ("data", "data/a", "b.csv", "link", "new/../b.csv"):
+        for answer in (use("read", path=path), use("list", path=path), use("search", text="private", path=path)):
+            assert "Git ignores" in await answer
 
 
 async def test_files_can_be_made_and_deleted(use, copy):

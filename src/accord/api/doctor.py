@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +19,7 @@ from accord.engine.attempt import TIMEOUTS, describe
 from accord.engine.parsing import parse_reply
 from accord.engine.verbs import blocking
 from accord.process.environment import refuse_if_nested
+from accord.process.running import scratch_folder
 from accord.record.ledger import Ledger, ledger_path
 from accord.record.seal import public_key
 from accord.workers.api.worker import ApiWorker
@@ -86,6 +88,8 @@ def _verdict(checks: list[Finding], workers: list[Finding]) -> tuple[Status, str
         return "abstained", "No worker could fill a seat."
     if "failed" in states:
         return "blocked", "Some of the workers would fail."
+    if "warning" in states:
+        return "blocked", "Some of the workers cannot use tools, which `solve` and `review` need."
     if "untested" in states:
         return (
             "done",
@@ -99,8 +103,7 @@ async def _examine(worker: Worker, probe: bool, timeout: float | None) -> Findin
     try:
         await worker.check()
         if probe:
-            usage = await _probe(worker, timeout)
-            return Finding(name=name, state="ready", detail=_summary(worker), usage=usage)
+            return await _probe(worker, timeout)
         if isinstance(worker, ApiWorker):
             await asyncio.wait_for(worker.reach(), REACH_SECONDS)
         return Finding(name=name, state="untested", detail=_summary(worker))
@@ -112,7 +115,9 @@ async def _examine(worker: Worker, probe: bool, timeout: float | None) -> Findin
         await worker.close()
 
 
-async def _probe(worker: Worker, timeout: float | None) -> Usage:
+async def _probe(worker: Worker, timeout: float | None) -> Finding:
+    """An API model gets a read seat, since a server that answers plain text may still reject every tool."""
+    used: list[str] = []
     call = Call(
         run_id="doctor",
         key="probe",
@@ -123,15 +128,27 @@ async def _probe(worker: Worker, timeout: float | None) -> Usage:
         access="text",
         timeout=timeout or worker.info.timeout or TIMEOUTS["text"],
         seed=0,
+        on_activity=used.append,
     )
-    completion = await asyncio.wait_for(worker.complete(call), call.timeout)
+    with scratch_folder("probe") as folder:
+        if isinstance(worker, ApiWorker):
+            (folder / "word.txt").write_text("ok\n")
+            brief = 'Read word.txt with your tool. Then reply with the JSON object {"choice": WORD}.'
+            call = replace(call, brief=brief, access="read", workspace=folder)
+        completion = await asyncio.wait_for(worker.complete(call), call.timeout)
     try:
         parse_reply(completion.text, Probe)
     except ValueError as error:
         raise WorkerError(
             "invalid", f"It answered, but not validly: {error}", usage=completion.usage
         ) from None
-    return completion.usage
+    found = Finding(name=worker.info.name, state="ready", detail=_summary(worker), usage=completion.usage)
+    if completion.lost_tools:
+        found.state = "warning"
+        found.detail = "It answers, but its server rejects tools, so it cannot edit files or pass a review."
+    elif call.workspace:
+        found.detail += " It used a tool." if any(used) else " Its server took the tools, but it called none."
+    return found
 
 
 def _summary(worker: Worker) -> str:
@@ -140,7 +157,9 @@ def _summary(worker: Worker) -> str:
     if info.small:
         facts.append("a small model, whose locks are advisory")
     if isinstance(worker, ApiWorker) and worker.price(1, 1) is None:
-        facts.append("its list price is unknown, so --max-cost may not hold it")
+        facts.append(
+            "its list price is unknown, so --max-cost cannot hold it until you set one under [models]"
+        )
     return f"{'; '.join(facts)}."
 
 

@@ -10,9 +10,21 @@ from accord.domain.replies import R
 MAX_REPLY_CHARS = 1_000_000
 MAX_STARTS = 200  # keeps a text made of opening braces from taking quadratic time
 
-_THINKING = r"(?:think|thinking|thought|reasoning)"
-_TOKEN = re.compile(rf'<(?P<end>/)?{_THINKING}>|\{{(?=\s*["}}])', re.IGNORECASE)
-_THOUGHT_END = re.compile(rf"</{_THINKING}>", re.IGNORECASE)
+_THINKING = r"(?:\w+:)?(?:think|thinking|thought|reasoning|analysis|scratchpad)"
+# What opens and closes a draft: tags, Mistral's brackets, Kimi's triangles, and channels as in gpt-oss and Gemma.
+_OPENS = (
+    rf"<{_THINKING}>|\[{_THINKING}\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
+    r"|<\|channel\|?>(?!\s*final)"
+)
+_CLOSES = (
+    rf"</{_THINKING}>|\[/{_THINKING}\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>"
+    r"|<\|channel\|>\s*final|<channel\|>|assistantfinal"
+)
+# A server that drops special tokens leaves the bare name of the channel at the start.
+_TOKEN = re.compile(
+    rf'(?P<end>{_CLOSES})|{_OPENS}|\A(?-i:analysis(?=[A-Z{{]))|\{{(?=\s*["}}])', re.IGNORECASE
+)
+_THOUGHT_END = re.compile(_CLOSES, re.IGNORECASE)
 # Not strict, because models put real line breaks inside strings.
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -38,7 +50,7 @@ def parse_reply(text: str, reply: type[R]) -> R:
 
 
 def _objects(text: str) -> list[object]:
-    """Top-level JSON objects outside any thinking. A tag inside a JSON string is just text."""
+    """Top-level JSON objects outside any reasoning. A marker inside a JSON string is just text."""
     found: list[object] = []
     at = 0
     for _ in range(MAX_STARTS):

@@ -44,7 +44,11 @@ async def candidates() -> AsyncGenerator[Found]:
         if info := await _logged_in(name):
             yield Found(name, f"logged-in CLI; {who_pays(info)}")
     for kind, provider in PROVIDERS.items():
-        if provider.hosted and os.environ.get(variable := key_variable(kind), "").strip():
+        if (
+            provider.hosted
+            and not provider.cloud
+            and os.environ.get(variable := key_variable(kind), "").strip()
+        ):
             yield Found(f"{kind}:{provider.default_model}", f"{variable} is set; that API key pays")
     if model := await _ollama_model():
         yield Found(f"ollama:{model}", f"Ollama is running; {_WHO_PAYS['free']}")
@@ -66,14 +70,8 @@ async def _logged_in(name: str) -> WorkerInfo | None:
 
 async def _ollama_model() -> str | None:
     """The largest chat model that runs there. A cloud model would go to a vendor that nobody chose."""
-    from accord.workers.api.connection import Connection
-
     with contextlib.suppress(WorkerError, AccordError):
-        connection = Connection(parse("ollama:any"))
-        try:
-            installed = await ollama.models(connection) or []
-        finally:
-            await connection.close()
+        installed = await ollama.models(parse("ollama:any")) or []
         if usable := [entry for entry in installed if ollama.chats_locally(entry)]:
             return str(max(usable, key=ollama.parameters)["name"])
     return None

@@ -1,16 +1,16 @@
-"""The four tools that an API model gets in a read or write seat. There is no shell."""
+"""The tools that an API model gets in a read or write seat."""
 
 import asyncio
 import contextlib
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import ClassVar
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from functools import cache
+from typing import ClassVar, Self
 
 from pydantic import ConfigDict, Field, ValidationError
 
 from accord.domain.base import Json, Model
-from accord.domain.workers import Access
+from accord.domain.workers import Access, Call
 from accord.workers.files import FileRefused, Files
 
 MAX_RESULT = 30_000  # characters in one answer
@@ -23,11 +23,13 @@ class Tool(Model):
     model_config = ConfigDict(extra="forbid")
     name: ClassVar[str]
 
+    @property
     @abstractmethod
-    def run(self, files: Files) -> str:
-        """What the model is told in answer."""
+    def activity(self) -> str:
+        """What the user is shown as progress."""
 
     @classmethod
+    @cache
     def parameters(cls) -> Json:
         schema = cls.model_json_schema()
         fields = {
@@ -37,22 +39,36 @@ class Tool(Model):
         return {"type": "object", "properties": fields, "required": schema.get("required", [])}
 
 
-class List(Tool):
+class FileTool(Tool):
+    @abstractmethod
+    def run(self, files: Files) -> str:
+        """What the model is told in answer."""
+
+
+class List(FileTool):
     """List the files in a folder and below it."""
 
     name = "list"
     path: str = Field(".", description="Relative to the workspace's root, which is the default")
 
+    @property
+    def activity(self) -> str:
+        return f"listing {self.path}"
+
     def run(self, files: Files) -> str:
         return _bounded(files.walk(self.path), "List a subfolder for more.") or "No files."
 
 
-class Search(Tool):
+class Search(FileTool):
     """Find the lines that hold some text, in any case. The text is literal, not a pattern."""
 
     name = "search"
     text: str = Field(min_length=1)
     path: str = Field(".", description="A file or folder; by default the whole workspace")
+
+    @property
+    def activity(self) -> str:
+        return f"searching {self.path} for {self.text}"
 
     def run(self, files: Files) -> str:
         return _bounded(self._matches(files), "Narrow the text or the path for more.") or "No matches."
@@ -61,18 +77,22 @@ class Search(Tool):
         wanted = self.text.casefold()
         for name in files.walk(self.path):
             with contextlib.suppress(FileRefused, OSError):
-                if wanted in files.raw(name).casefold():  # spares most files the cost of redaction
+                if wanted in files.unredacted(name).casefold():  # spares most files the cost of redaction
                     for number, line in enumerate(files.read(name).split("\n"), 1):
                         if wanted in line.casefold():
                             yield f"{name}:{number}: {line[:_MAX_MATCH]}"
 
 
-class Read(Tool):
+class Read(FileTool):
     """Read a text file. The number and tab before each line are not part of it."""
 
     name = "read"
     path: str
     line: int = Field(1, description="The first line to show, for long files")
+
+    @property
+    def activity(self) -> str:
+        return f"reading {self.path}"
 
     def run(self, files: Files) -> str:
         lines = files.read(self.path).removesuffix("\n").split("\n")
@@ -81,7 +101,7 @@ class Read(Tool):
         return _bounded(numbered, more) or f"The file has only {len(lines)} lines."
 
 
-class Edit(Tool):
+class Edit(FileTool):
     """Replace text in a file, write a whole file, or delete one."""
 
     name = "edit"
@@ -89,6 +109,10 @@ class Edit(Tool):
     old: str = Field("", description="Exact text that occurs once. Empty to create or rewrite the whole file")
     new: str = Field(description="The text to put in its place")
     delete: bool = Field(False, description="True to delete the file")
+
+    @property
+    def activity(self) -> str:
+        return f"{'deleting' if self.delete else 'editing'} {self.path}"
 
     def run(self, files: Files) -> str:
         if self.delete:
@@ -100,12 +124,36 @@ class Edit(Tool):
         return "Done."
 
 
+class Run(Tool):
+    """Run a shell command at the workspace's root, such as the tests. It is sandboxed, and its time is limited."""
+
+    name = "run"
+    command: str = Field(min_length=1)
+
+    @property
+    def activity(self) -> str:
+        return f"running {self.command}"
+
+
 class Toolbox:
-    def __init__(self, workspace: Path, access: Access) -> None:
-        self._files = Files(workspace)
-        self.tools: list[type[Tool]] = (
-            [List, Search, Read, Edit] if access == "write" else [List, Search, Read]
-        )
+    def __init__(
+        self,
+        files: Files,
+        access: Access,
+        shell: Callable[[str], Awaitable[str]] | None = None,
+        on_activity: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._files, self._shell, self._on_activity = files, shell, on_activity
+        self.tools: list[type[Tool]] = [List, Search, Read]
+        if access == "write":
+            self.tools += [Edit, Run] if shell else [Edit]
+
+    @classmethod
+    async def for_call(cls, call: Call) -> Self | None:
+        if not call.workspace or call.access == "text":
+            return None
+        files = await asyncio.to_thread(Files, call.workspace)
+        return cls(files, call.access, call.shell, call.on_activity)
 
     async def use(self, name: str, arguments: str) -> str:
         """The tool's answer. A mistake is an answer too, since the model can mend it."""
@@ -114,8 +162,8 @@ class Toolbox:
             return f"Error: the only tools are {', '.join(tool.name for tool in self.tools)}."
         try:
             tool = kind.model_validate_json(arguments or "{}")
-            # An edit stays on the loop, so that none can land after the call has been cancelled.
-            answer = tool.run(self._files) if kind is Edit else await asyncio.to_thread(tool.run, self._files)
+            self._on_activity(tool.activity)
+            answer = await self._run(tool)
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors())
             answer = f"Error: {'; '.join(problems)[:_MAX_MATCH]}."
@@ -124,6 +172,14 @@ class Toolbox:
         except OSError as error:
             answer = f"Error: {error.strerror}."
         return answer.encode(errors="replace").decode()
+
+    async def _run(self, tool: Tool) -> str:
+        if isinstance(tool, Edit):  # on the loop, so that none can land after the call has been cancelled
+            return tool.run(self._files)
+        if isinstance(tool, FileTool):
+            return await asyncio.to_thread(tool.run, self._files)
+        assert isinstance(tool, Run) and self._shell
+        return (await self._shell(tool.command))[-MAX_RESULT:] or "It printed nothing."
 
 
 def _bounded(lines: Iterable[str], more: str) -> str:

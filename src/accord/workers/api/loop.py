@@ -1,129 +1,93 @@
 """One attempt at a seat: a single turn in a text seat, and a bounded tool loop in the others."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from accord.domain.workers import Call, Completion, Usage, WorkerError
+from accord.screening.secrets import mask
+from accord.workers.api.conversation import Conversation
+from accord.workers.api.endpoint import Endpoint
+from accord.workers.api.pricing import Tokens
+from accord.workers.api.turns import Turn, Turns
+from accord.workers.limits import (
+    CHARS_PER_TOKEN,
+    LEAST_OUTPUT_TOKENS,
+    MAX_TOOL_OUTPUT,
+    MAX_TURNS,
+    OUTPUT_TOKENS,
+)
+from accord.workers.tools import MAX_RESULT, Toolbox
 
-from accord.domain.base import Json
-from accord.domain.workers import Call, WorkerError
-from accord.workers.api import ollama
-from accord.workers.api.faults import Feature, Unsupported
-from accord.workers.api.wire import Conversation, Tokens, Turn
-from accord.workers.masking import detail
-from accord.workers.outline import as_outline, as_schema
-from accord.workers.tools import Toolbox
-
-if TYPE_CHECKING:
-    from accord.workers.api.connection import Connection
-
-MAX_TURNS = 40
-MAX_TOOL_OUTPUT = 300_000  # characters in all, since each later turn pays for them again
 NO_MORE_TOOLS = "No more tools can be used. Give your final reply now."
-
-# What a server has rejected, and whether tools were on offer then: some take a schema only without them.
-Rejections = set[tuple[Feature, bool]]
+NEAR_THE_CAP = "the cost cap was near, so it had to answer before it had finished reading"
 
 
-class Attempt:
-    def __init__(
-        self,
-        call: Call,
-        connection: "Connection",
-        rejections: Rejections,
-        cost: Callable[[Tokens], float | None],
-    ) -> None:
-        self.spent: list[Tokens | None] = []  # by turn
-        self._call, self._connection, self._rejections = call, connection, rejections
-        self._target, self._cost = connection.target, cost
-        self._messages: list[Json] = [{"role": "user", "content": call.brief}]
-        self._toolbox = (
-            Toolbox(call.workspace, call.access) if call.workspace and call.access != "text" else None
+class ToolLoop:
+    def __init__(self, call: Call, endpoint: Endpoint, toolbox: Toolbox | None) -> None:
+        self._call, self._endpoint, self._toolbox = call, endpoint, toolbox
+        self._conversation = Conversation(call, endpoint, toolbox.tools if toolbox else [])
+        self._turns = Turns(call, endpoint, self._conversation)
+        self._taken = self._tool_output = 0
+        self._near_the_cap = self._objected = False
+
+    async def run(self) -> Completion:
+        try:
+            text = await self._answer()
+        except WorkerError as error:
+            error.usage = self._turns.usage
+            raise
+        call, conversation = self._call, self._conversation
+        stopped = f"{self._endpoint.target.name} reached its limit on turns, reading or cost in the {call.seat} seat."
+        lost = NEAR_THE_CAP if self._near_the_cap and call.access == "read" else ""
+        if self._toolbox and not conversation.tools:
+            lost = "the server rejected them, so it saw its brief alone"
+        remark = stopped if conversation.closing and not lost else ""
+        return Completion(
+            mask(text, self._endpoint.target.secrets), self._turns.usage or Usage(), remark, lost
         )
-        self._tool_output, self._closing = 0, False
-        self._window = ollama.Window(connection)
 
-    async def run(self) -> str:
-        turn = await self._turn()
-        while turn.tool_calls and self._toolbox:
-            if self._closing:
-                raise WorkerError(
-                    "invalid", f"The model was still calling tools after {len(self.spent)} turns."
-                )
-            await self._use_tools(self._toolbox, turn)
-            turn = await self._turn()
-        edits_may_be_all = self._call.access == "write" and len(self.spent) > 1
-        if not turn.text.strip() and not edits_may_be_all:
-            raise WorkerError("invalid", "The reply was empty.")
-        return turn.text
-
-    @property
-    def remark(self) -> str:
-        """What the user should know about how the reply came about."""
-        if self._blind:
-            return f"{self._target.name} cannot use tools, so it saw its brief alone."
-        stopped = (
-            f"{self._target.name} reached its limit on turns, reading or cost in the {self._call.seat} seat."
-        )
-        return stopped if self._closing else ""
-
-    @property
-    def _blind(self) -> bool:
-        return self._call.access == "read" and ("tools", True) in self._rejections
-
-    async def _turn(self) -> Turn:
+    async def _answer(self) -> str:
         while True:
-            conversation = self._conversation()
-            body = self._connection.wire.body(self._target, conversation)
-            try:
-                turn = await self._connection.turn(body)
-                break
-            except Unsupported as error:
-                if not self._can_do_without(error.feature, conversation):
-                    raise
-                self._rejections.add((error.feature, bool(conversation.tools)))
-        self.spent.append(turn.tokens)
-        if turn.tokens and (turn.from_ollama or self._target.kind == "ollama"):
-            await self._window.require_fit(body["messages"], turn.tokens)
-        if turn.problem:
-            raise WorkerError("invalid", detail(turn.problem, self._target.secrets))
-        return turn
-
-    def _conversation(self) -> Conversation:
-        call, provider = self._call, self._target.provider
-        tools = self._toolbox.tools if self._toolbox and not self._blind else []
-        native = (not tools or call.access in provider.schema_in) and (
-            "schema",
-            bool(tools),
-        ) not in self._rejections
-        shape = (
-            as_schema(call.schema) if not native else "" if provider.shows_schema else as_outline(call.schema)
-        )
-        return Conversation(
-            system=f"{call.lens}\n\n{shape}" if shape else call.lens,
-            messages=self._messages,
-            schema=call.schema if native else None,
-            tools=tools,
-            seed=call.seed,
-            closing=self._closing,
-        )
-
-    def _can_do_without(self, feature: Feature, sent: Conversation) -> bool:
-        if feature == "schema":
-            return sent.schema is not None
-        return bool(sent.tools) and self._call.access == "read" and not self.spent
+            turn = await self._turns.next()
+            self._taken += 1
+            if turn.tokens:
+                self._conversation.count(turn.tokens)
+            if turn.response.tool_calls and self._toolbox:
+                await self._use_tools(self._toolbox, turn)
+            elif self._taken > 1 and not self._objected and (fault := self._call.fault_in(turn.text)):
+                # Asking again from the start would pay for all the reading twice.
+                self._objected = True
+                words = f"That reply was not accepted: {fault}. Reply again, with one JSON object."
+                self._conversation.object_to(turn.response, words)
+            elif turn.text.strip() or (self._call.access == "write" and self._taken > 1):  # edits may be all
+                return turn.text
+            else:
+                problem = "The reply held reasoning and no answer." if turn.thought else "The reply was empty."
+                raise WorkerError("invalid", problem)
 
     async def _use_tools(self, toolbox: Toolbox, turn: Turn) -> None:
+        if self._conversation.closing:
+            raise WorkerError("invalid", f"The model was still calling tools after {self._taken} turns.")
         results = []
-        for use in turn.tool_calls:
+        for use in turn.response.tool_calls:
+            arguments = use.args if isinstance(use.args, str) else use.args_as_json_str()
             has_room = self._tool_output < MAX_TOOL_OUTPUT
-            results.append(await toolbox.use(use.name, use.arguments) if has_room else "Not run.")
+            results.append(await toolbox.use(use.tool_name, arguments) if has_room else "Not run.")
             self._tool_output += len(results[-1])
-        self._closing = self._at_limit()
-        if self._closing:
+        self._conversation.closing = self._must_close(turn.tokens or Tokens(), sum(map(len, results)))
+        if self._conversation.closing:
             results[-1] += f"\n\n{NO_MORE_TOOLS}"
-        self._messages += [turn.message, *self._connection.wire.answers(turn.tool_calls, results)]
+        self._conversation.answer_tools(turn.response, results)
 
-    def _at_limit(self) -> bool:
-        """Whether the next turn must be the last."""
-        costs = [self._cost(tokens) or 0 for tokens in self.spent if tokens] or [0]
-        affordable = self._call.max_cost is None or sum(costs) + 2 * costs[-1] <= self._call.max_cost
-        return not affordable or len(self.spent) + 1 >= MAX_TURNS or self._tool_output >= MAX_TOOL_OUTPUT
+    def _must_close(self, last: Tokens, new_chars: int) -> bool:
+        """Whether the next turn must be the last, so that there is still room and money for an answer."""
+        pricing = self._endpoint.pricing
+        input = last.input + last.output + new_chars // CHARS_PER_TOKEN
+        after_next = input + 2 * MAX_RESULT // CHARS_PER_TOKEN
+        cached = last.input if last.cache_read or last.cache_write else 0
+        likely = pricing.cost(Tokens(input, LEAST_OUTPUT_TOKENS, cached)) or last.billed or 0
+        self._near_the_cap = not self._call.meter.covers(
+            pricing.most(after_next, LEAST_OUTPUT_TOKENS) or 0, 2 * likely
+        )
+        window = pricing.window
+        full = bool(window and input + min(after_next - input + OUTPUT_TOKENS, window // 4) > window)
+        return (
+            self._near_the_cap or full or self._taken + 1 >= MAX_TURNS or self._tool_output >= MAX_TOOL_OUTPUT
+        )

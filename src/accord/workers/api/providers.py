@@ -17,45 +17,92 @@ class Provider:
     url_variable: str = ""
     url: str = ""
     path: str = ""  # added to the URL, unless that ends with it already
-    hosted: bool = True  # a key is required, and the provider's list prices apply
+    seller: str = ""  # its name in the price data
+    layer: str = "openai"  # the module of pydantic-ai that speaks to it
+    free_page: str = "/models"  # tries the address and the key at no cost
+    cloud: bool = False  # without a key it finds its cloud's own login, and it is never chosen unasked
     shows_schema: bool = True  # the model sees the schema, as well as being held to it
     # A server that enforces a schema as a grammar leaves the model no way to call a tool.
     schema_in: tuple[Access, ...] = ("text", "read", "write")
 
+    @property
+    def hosted(self) -> bool:
+        """A login is required, and the provider's list prices apply."""
+        return bool(self.seller)
+
 
 PROVIDERS = {
     "anthropic": Provider(
-        ("ANTHROPIC_API_KEY",), "claude-sonnet-5-6", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "/v1"
+        ("ANTHROPIC_API_KEY",),
+        "claude-sonnet-5-6",
+        "ANTHROPIC_BASE_URL",
+        "https://api.anthropic.com",
+        "/v1",
+        seller="anthropic",
+        layer="anthropic",
     ),
-    "openai": Provider(("OPENAI_API_KEY",), "gpt-6.2-sol", "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+    "openai": Provider(
+        ("OPENAI_API_KEY",), "gpt-6.2-sol", "OPENAI_BASE_URL", "https://api.openai.com/v1", seller="openai"
+    ),
     "google": Provider(
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
         "gemini-flash-latest",
         "GOOGLE_GEMINI_BASE_URL",
         "https://generativelanguage.googleapis.com",
-        "/v1beta/openai",
+        "/v1beta",
+        seller="google",
+        layer="google",
     ),
     "openrouter": Provider(
         ("OPENROUTER_API_KEY",),
         "anthropic/claude-sonnet-5.6",
         "OPENROUTER_BASE_URL",
         "https://openrouter.ai/api/v1",
+        seller="openrouter",
+        free_page="/key",
         shows_schema=False,
         schema_in=("text", "read"),
+    ),
+    "azure": Provider(
+        ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+        "DEPLOYMENT",
+        "AZURE_OPENAI_ENDPOINT",
+        path="/openai/v1",
+        seller="azure",
+        cloud=True,
+    ),
+    # The SDKs of these two work out the address themselves. The one here is for the record.
+    "bedrock": Provider(
+        ("AWS_BEARER_TOKEN_BEDROCK",),
+        "global.anthropic.claude-sonnet-5-6",
+        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+        "https://bedrock-runtime.amazonaws.com",
+        seller="aws",
+        layer="bedrock",
+        free_page="",
+        cloud=True,
+    ),
+    "vertex": Provider(
+        (),
+        "gemini-flash-latest",
+        "GOOGLE_VERTEX_BASE_URL",
+        "https://aiplatform.googleapis.com",
+        seller="google",
+        layer="google",
+        free_page="",
+        cloud=True,
     ),
     "ollama": Provider(
         default_model="llama3.2",
         url_variable="OLLAMA_HOST",
         url="127.0.0.1",
         path="/v1",
-        hosted=False,
         shows_schema=False,
         schema_in=("text",),
     ),
     "compat": Provider(
         ("ACCORD_COMPAT_API_KEY",),
         "MODEL@http://localhost:8080/v1",
-        hosted=False,
         shows_schema=False,
         schema_in=("text", "read"),
     ),
@@ -81,6 +128,11 @@ class Target:
         return PROVIDERS[self.kind]
 
     @property
+    def root(self) -> str:
+        """The URL for an SDK that adds the version itself."""
+        return self.url.removesuffix(self.provider.path)
+
+    @property
     def shown_url(self) -> str:
         return mask_spec(self.url)
 
@@ -100,8 +152,12 @@ def parse(spec: str) -> Target:
     if "://" in model:
         raise Refused(f"A {kind}: worker takes no URL. Set {provider.url_variable}, or use compat:MODEL@URL.")
     parts = _checked(address, source)
+    path = parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix(provider.path)
+    # An Azure portal shows the endpoint with a deployment's path on it, and Google has an OpenAI-style one.
     path = (
-        parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix(provider.path) + provider.path
+        path.partition("/openai")[0]
+        if kind == "azure"
+        else path.removesuffix("/v1beta/openai" * (kind == "google"))
     )
     variable = key_variable(kind)
     key = os.environ.get(variable, "").strip()
@@ -110,11 +166,11 @@ def parse(spec: str) -> Target:
         name=mask_spec(spec),
         kind=kind,
         model=model,
-        url=f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}",
+        url=f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}{provider.path}",
         key_variable=variable,
         key=key,
         login=login,
-        query=dict(parse_qsl(parts.query)),
+        query={} if kind == "azure" else dict(parse_qsl(parts.query)),
         secrets=(key, *embedded_secrets(address), *embedded_secrets(unquote(address))),
     )
 
@@ -135,6 +191,10 @@ def _split_compat(rest: str) -> tuple[str, str, str]:
 def _address(kind: str) -> tuple[str, str]:
     provider = PROVIDERS[kind]
     address = os.environ.get(provider.url_variable, "").strip() or provider.url
+    if not address:
+        raise Refused(
+            f"Set {provider.url_variable}, as in https://NAME.openai.azure.com, for an {kind}: worker."
+        )
     if kind == "ollama" and "://" not in address:  # Ollama's own reading of a bare host, or of `:port`
         host, slash, path = address.partition("/")
         host = f"127.0.0.1{host}" if host.startswith(":") else host

@@ -1,111 +1,115 @@
 """A model behind an HTTP API."""
 
+import asyncio
 import re
+import threading
 from typing import TYPE_CHECKING
 
-from accord.domain.workers import Call, Completion, Usage, WorkerError, WorkerInfo
-from accord.screening.secrets import mask
+from accord.config.models import ModelSettings
+from accord.domain.workers import Call, Completion, WorkerError, WorkerInfo
 from accord.workers.api import ollama
-from accord.workers.api.loop import Attempt, Rejections
+from accord.workers.api.credentials import BEDROCK_CONNECTIONS
+from accord.workers.api.pricing import Pricing, Tokens
 from accord.workers.api.providers import Target
-from accord.workers.api.wire import Tokens
+from accord.workers.limits import CHARS_PER_TOKEN
 from accord.workers.masking import mask_spec
-from accord.workers.models import identity
-from accord.workers.prices import list_price
+from accord.workers.models import identity, is_small
+from accord.workers.tools import Toolbox
 
 if TYPE_CHECKING:
-    from accord.workers.api.connection import Connection
+    from accord.workers.api.endpoint import Endpoint
+
+CONCURRENCY = 256
+IMPORTING = (
+    threading.Lock()
+)  # two threads that import the same packages can each see the other's half-made module
 
 
 class ApiWorker:
-    def __init__(self, target: Target) -> None:
-        self._target = target
-        self._connection: Connection | None = None
-        self._rejections: Rejections = set()
+    def __init__(self, target: Target, settings: ModelSettings) -> None:
         own_hardware = target.kind == "ollama" and not ollama.is_cloud(target.model)
+        free = own_hardware and settings.input_price is None
+        self._target, self._settings, self._pricing = target, settings, Pricing(target, settings, free=free)
+        self._endpoint: Endpoint | None = None
+        self._connecting = asyncio.Lock()
+        model = settings.same_as or mask_spec(target.model)
+        concurrency = BEDROCK_CONNECTIONS if target.kind == "bedrock" else CONCURRENCY
         self.info = WorkerInfo(
             name=target.name,
             kind=target.kind,
-            model=identity(mask_spec(target.model)),
+            model=identity(model),
             access="write",
-            billing="free" if own_hardware else "key" if target.key or target.provider.hosted else "unknown",
+            billing="free" if free else "key" if target.key or target.provider.hosted else "unknown",
             endpoint=target.shown_url,
-            concurrency=ollama.CONCURRENCY if own_hardware else 256,
+            concurrency=ollama.CONCURRENCY if own_hardware else concurrency,
             toolless=True,
+            small=is_small(model),
             spares="never" if own_hardware else "always",
             timeout=ollama.TIMEOUT if own_hardware else None,
+            window=self._pricing.window,
+            cache_saving=self._pricing.cache_saving,
+            spending="turns",
         )
 
     async def check(self) -> None:
-        self._require_key()
         if self._target.kind == "ollama":
-            self.info.small = await ollama.require_model(self._connect())
+            self.info.small = await ollama.require_model(self._target) or self.info.small
+            self.info.window = self.info.window or await ollama.loaded_window(self._target) or None
+        await self._connect()
 
     async def reach(self) -> None:
         """Try the address and the key, at no cost. A server need not list its models."""
-        try:
-            await self._connect().models()
-        except WorkerError as error:
-            if error.fault in ("auth", "transient"):
-                raise
+        from accord.workers.api.pages import reach
+
+        # For a cloud's own login, `check` has done what can be done.
+        if self._target.provider.free_page and (self._target.key or not self._target.provider.hosted):
+            try:
+                await reach(self._target)
+            except WorkerError as error:
+                if error.fault in ("auth", "transient"):
+                    raise
 
     async def complete(self, call: Call) -> Completion:
-        self._require_key()
-        attempt = Attempt(call, self._connect(), self._rejections, self._cost)
-        try:
-            text = await attempt.run()
-        except WorkerError as error:
-            error.usage = self._usage(attempt.spent) if attempt.spent else None
-            raise
-        return Completion(mask(text, self._target.secrets), self._usage(attempt.spent), attempt.remark)
+        self._require_fit(call)
+        endpoint = await self._connect()
+        from accord.workers.api.loop import ToolLoop
+
+        toolbox = await Toolbox.for_call(call)
+        return await ToolLoop(call, endpoint, toolbox).run()
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
-        return self._cost(Tokens(input_tokens, output_tokens))
+        return self._pricing.cost(Tokens(input_tokens, output_tokens))
 
     async def close(self) -> None:
-        if connection := self._connection:
-            self._connection = None
-            await connection.close()
+        if endpoint := self._endpoint:
+            self._endpoint = None
+            await endpoint.close()
 
-    def _connect(self) -> "Connection":
-        from accord.workers.api.connection import Connection
+    async def _connect(self) -> "Endpoint":
+        async with self._connecting:
+            self._endpoint = self._endpoint or await asyncio.to_thread(self._new_endpoint)
+        return self._endpoint
 
-        self._connection = self._connection or Connection(self._target)
-        return self._connection
+    def _new_endpoint(self) -> "Endpoint":
+        self._require_key()
+        with IMPORTING:
+            from accord.workers.api.endpoint import Endpoint
+
+            return Endpoint(self._target, self._settings, self._pricing)
 
     def _require_key(self) -> None:
-        key, variable = self._target.key, self._target.key_variable
-        if self._target.provider.hosted and not key:
-            raise WorkerError("auth", f"There is no API key. Set {variable}.")
-        if not re.fullmatch(r"[!-~]*", key):
-            raise WorkerError(
-                "auth", f"{variable} holds a space or a character that no key has. Paste it again."
-            )
-
-    def _usage(self, turns: list[Tokens | None]) -> Usage:
-        """A turn that the server did not count makes the cost unknown, rather than too low."""
-        counted = [tokens for tokens in turns if tokens]
-        costs = [cost for cost in map(self._cost, counted) if cost is not None]
-        return Usage(
-            input_tokens=sum(tokens.input for tokens in counted),
-            output_tokens=sum(tokens.output for tokens in counted),
-            cost_usd=sum(costs) if len(costs) == len(turns) or self.info.billing == "free" else None,
-        )
-
-    def _cost(self, tokens: Tokens) -> float | None:
         target = self._target
-        if tokens.billed is not None:
-            return tokens.billed
-        if self.info.billing == "free":
-            return 0.0
-        if not target.provider.hosted and not target.url.startswith("https:"):
-            return None  # no vendor sells over plain HTTP, so the price data need not be loaded
-        return list_price(
-            target.model,
-            tokens.input,
-            tokens.output,
-            provider=target.kind,
-            url=None if target.provider.hosted else target.url,
-            cache_read=tokens.cache_read,
-            cache_write=tokens.cache_write,
-        )
+        if target.provider.hosted and not target.provider.cloud and not target.key:
+            raise WorkerError("auth", f"There is no API key. Set {target.key_variable}.")
+        if not re.fullmatch(r"[!-~]*", target.key):
+            problem = f"{target.key_variable} holds a space or a character that no key has."
+            raise WorkerError("auth", f"{problem} Paste it again.")
+
+    def _require_fit(self, call: Call) -> None:
+        """A private server may cut a prompt without a word, so the window that the user set is held here."""
+        tokens, window = (len(call.lens) + len(call.brief)) // CHARS_PER_TOKEN, self._settings.window
+        if window and tokens > window:
+            problem = f"The brief, of about {tokens:,} tokens, is too long for the window of {window:,}."
+            raise WorkerError(
+                "too_long", f"{problem} Give less context, or name a model with a larger window."
+            )
