@@ -120,9 +120,14 @@ async def test_a_gateway_that_lacks_one_of_openais_apis_gets_the_other(monkeypat
 
 
 async def test_a_server_that_refuses_or_ignores_streaming_still_answers():
-    with ModelServer(lambda request: Answer("You may not stream", status=400) if request.streamed else None) as server:
+    with ModelServer(
+        lambda request: Answer("You may not stream", status=400) if request.streamed else None
+    ) as server:
         assert "yes" in (await complete(server.spec())).text
-        whole = {"choices": [{"message": {"content": "{}"}}], "usage": {"prompt_tokens": 9, "completion_tokens": 1}}
+        whole = {
+            "choices": [{"message": {"content": "{}"}}],
+            "usage": {"prompt_tokens": 9, "completion_tokens": 1},
+        }
         server.script = lambda _: Answer(body=json.dumps(whole).encode())
         completion = await complete(server.spec())
     assert (completion.text, completion.usage.input_tokens) == ("{}", 9)
@@ -140,7 +145,9 @@ def configure(text):
 
 
 async def test_settings_give_a_private_model_a_price_a_window_and_an_effort():
-    configure('[models."ours-1.5"]\ninput_price = 2\noutput_price = 10\ncached_price = 0.5\nwindow = 50_000\neffort = "low"')
+    configure(
+        '[models."ours-1.5"]\ninput_price = 2\noutput_price = 10\ncached_price = 0.5\nwindow = 50_000\neffort = "low"'
+    )
     with ModelServer(lambda _: Answer(usage=(1000, 100, 400))) as server:
         completion = await complete(server.spec("ours-1.5"))
         assert (await failure(server.spec("ours-1.5"), brief="word " * 50_000)).fault == "too_long"

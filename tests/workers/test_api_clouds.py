@@ -52,7 +52,10 @@ async def test_an_azure_deployment_is_priced_as_the_model_behind_it(server, monk
     config_path().write_text('[models."azure:ours"]\nsame_as = "gpt-6.2-sol"\neffort = "high"')
     request = await reads(server, "azure:ours", tmp_path)
     assert (request.path, request.model) == ("/openai/v1/responses", "ours")
-    assert (request.headers["authorization"], request.body["reasoning"]["effort"]) == (f"Bearer {KEY}", "high")
+    assert (request.headers["authorization"], request.body["reasoning"]["effort"]) == (
+        f"Bearer {KEY}",
+        "high",
+    )
     assert build_worker("azure:ours").info.model == "gpt-6.2-sol"
 
 
@@ -62,7 +65,9 @@ async def test_azure_takes_the_login_of_its_cli(server, monkeypatch, tmp_path):
     (tmp_path / "az").write_text("#!/bin/sh\necho 'Please run az login' >&2; exit 1\n")
     (tmp_path / "az").chmod(0o755)
     assert "az login" in str(await failure("azure:gpt-4o"))
-    (tmp_path / "az").write_text(f"#!/bin/sh\necho '{json.dumps({'accessToken': KEY, 'expires_on': 2**32})}'\n")
+    (tmp_path / "az").write_text(
+        f"#!/bin/sh\necho '{json.dumps({'accessToken': KEY, 'expires_on': 2**32})}'\n"
+    )
     assert (await reads(server, "azure:gpt-4o", tmp_path)).headers["authorization"] == f"Bearer {KEY}"
 
 
@@ -89,17 +94,25 @@ async def test_bedrock_needs_a_login_and_sends_an_api_key_only_over_https(server
     assert "There is no AWS login" in str(await failure(CLAUDE_ON_BEDROCK))
     monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", KEY)
     error = await failure(CLAUDE_ON_BEDROCK)
-    assert ("requires an HTTPS endpoint" in str(error), error.usage.cost_usd, server.requests) == (True, 0, [])
+    assert ("requires an HTTPS endpoint" in str(error), error.usage.cost_usd, server.requests) == (
+        True,
+        0,
+        [],
+    )
 
 
 async def test_bedrocks_throttling_is_a_rate_limit_that_costs_nothing(server, aws_keys):
     said = {"message": "Too many tokens, please wait before trying again."}
-    server.script = lambda _: Answer(status=429, body=said, headers={"x-amzn-ErrorType": "ThrottlingException"})
+    server.script = lambda _: Answer(
+        status=429, body=said, headers={"x-amzn-ErrorType": "ThrottlingException"}
+    )
     error = await failure(CLAUDE_ON_BEDROCK)
     assert (error.fault, error.usage.cost_usd, len(server.requests)) == ("rate_limit", 0, 1)
 
 
-@pytest.mark.parametrize(("model", "publisher"), [("gemini-flash-latest", "google"), ("claude-sonnet-5-6", "anthropic")])
+@pytest.mark.parametrize(
+    ("model", "publisher"), [("gemini-flash-latest", "google"), ("claude-sonnet-5-6", "anthropic")]
+)
 async def test_vertex_takes_application_default_credentials(server, monkeypatch, tmp_path, model, publisher):
     # With this set, even to a missing file, the library looks nowhere else.
     monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "login.json"))

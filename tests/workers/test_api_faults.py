@@ -100,7 +100,10 @@ async def test_a_broken_response_is_a_fault(fails, answer, fault, words):
 
 
 async def test_googles_quota_for_the_day_is_a_usage_limit_despite_its_short_delay(monkeypatch):
-    details = [{"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}]}, {"retryDelay": "7s"}]
+    details = [
+        {"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}]},
+        {"retryDelay": "7s"},
+    ]
     error = {"code": 429, "message": "You exceeded your current quota", "details": details}
     with ModelServer(lambda _: Answer(error, status=429)) as server:
         monkeypatch.setenv("GEMINI_API_KEY", KEY)
@@ -112,7 +115,9 @@ async def test_googles_quota_for_the_day_is_a_usage_limit_despite_its_short_dela
 
 
 async def test_a_routers_failure_inside_a_200_is_that_failure():
-    with ModelServer(lambda _: Answer(body={"error": {"code": 429, "message": "Upstream is busy"}})) as server:
+    with ModelServer(
+        lambda _: Answer(body={"error": {"code": 429, "message": "Upstream is busy"}})
+    ) as server:
         error = await failure(server.spec())
     assert (error.fault, "Upstream" in str(error)) == ("rate_limit", True)
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from accord.workers.limits import MAX_TOOL_OUTPUT, MAX_TURNS
 from accord.workers.api.providers import PROVIDERS
+from accord.workers.limits import MAX_TOOL_OUTPUT, MAX_TURNS
 from accord.workers.tools import MAX_RESULT
 from tests.support.calls import complete, failure
 from tests.support.model_server import Answer, ModelServer
@@ -22,7 +22,11 @@ def server(monkeypatch):
 
 
 def reads_until_stopped(request):
-    return None if request.body["tool_choice"] == "none" else Answer(tools=[("read", {"path": "a"})], usage=(1000, 0))
+    return (
+        None
+        if request.body["tool_choice"] == "none"
+        else Answer(tools=[("read", {"path": "a"})], usage=(1000, 0))
+    )
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -75,7 +79,11 @@ async def test_a_model_that_never_stops_is_stopped_and_billed(server, tmp_path):
 async def test_the_output_limit_is_raised_when_thinking_used_it_up(server, kind):
     def script(request):
         short = request.limit <= 16_000
-        return Answer("", finish="length", thinks=0.01, usage=(10, request.limit)) if short else Answer(usage=(10, 5))
+        return (
+            Answer("", finish="length", thinks=0.01, usage=(10, request.limit))
+            if short
+            else Answer(usage=(10, 5))
+        )
 
     server.script = script
     completion = await complete(f"{kind}:{MODELS[kind]}")
@@ -84,7 +92,9 @@ async def test_the_output_limit_is_raised_when_thinking_used_it_up(server, kind)
 
 
 async def test_a_limit_that_the_model_cannot_take_is_lowered(server):
-    server.script = lambda request: Answer("max_tokens is too large", status=400) if request.limit > 4096 else None
+    server.script = lambda request: (
+        Answer("max_tokens is too large", status=400) if request.limit > 4096 else None
+    )
     await complete("openai:gpt-4-turbo")
     assert [request.limit for request in server.requests] == [16_000, 8000, 4000]
 
@@ -94,7 +104,9 @@ async def test_a_write_seat_with_a_shell_can_run_commands(server, tmp_path):
         return f"ran {command}"
 
     said = []
-    server.script = lambda request: None if request.tool_results else Answer(tools=[("run", {"command": "make"})])
+    server.script = lambda request: (
+        None if request.tool_results else Answer(tools=[("run", {"command": "make"})])
+    )
     await complete(server.spec(), access="write", workspace=tmp_path, shell=shell, on_activity=said.append)
     await complete(server.spec(), access="read", workspace=tmp_path, shell=shell)
     assert (server.requests[1].tool_results, list(filter(None, said))) == (["ran make"], ["running make"])

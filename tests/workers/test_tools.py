@@ -132,7 +132,9 @@ async def test_a_letter_that_a_legacy_file_cannot_hold_is_refused(use, copy):
 
 
 async def test_what_git_ignores_is_never_shown_even_if_the_model_edits_the_rules(tmp_path):
-    write_files(tmp_path, {".gitignore": "data/\n*.csv\n", "app.py": "x\n", "data/a": "private", "b.csv": "private"})
+    write_files(
+        tmp_path, {".gitignore": "data/\n*.csv\n", "app.py": "x\n", "data/a": "private", "b.csv": "private"}
+    )
     (tmp_path / "link").symlink_to("data/a")
     git(tmp_path, "init")
     git(tmp_path, "add", "-A")
@@ -146,7 +148,11 @@ async def test_what_git_ignores_is_never_shown_even_if_the_model_edits_the_rules
     assert (await use("list")).split() == [".gitignore", "app.py", "link", "new/file.py"]
     assert await use("search", text="private") == "No matches."
     for path in ("data", "data/a", "b.csv", "link", "new/../b.csv"):
-        for answer in (use("read", path=path), use("list", path=path), use("search", text="private", path=path)):
+        for answer in (
+            use("read", path=path),
+            use("list", path=path),
+            use("search", text="private", path=path),
+        ):
             assert "Git ignores" in await answer
 
 

@@ -11,7 +11,8 @@ from typing import Literal
 from accord.config.home import cache_dir, config_dir, data_dir
 from accord.config.settings import Settings, config_path, load_settings
 from accord.domain.base import Model
-from accord.domain.errors import EXIT_CODES, AccordError, Status, StorageError
+from accord.domain.errors import EXIT_CODES, AccordError, Refused, Status, StorageError
+from accord.domain.grants import Grants
 from accord.domain.options import listed
 from accord.domain.replies import Reply, Text, schema_of
 from accord.domain.workers import Call, Usage, WorkerError
@@ -20,6 +21,7 @@ from accord.engine.parsing import parse_reply
 from accord.engine.verbs import blocking
 from accord.process.environment import refuse_if_nested
 from accord.process.running import scratch_folder
+from accord.process.sandbox import require_sandbox
 from accord.record.ledger import Ledger, ledger_path
 from accord.record.seal import public_key
 from accord.workers.api.worker import ApiWorker
@@ -63,7 +65,8 @@ async def doctor_async(workers: Sequence[str] | None = None, *, probe: bool = Fa
     """
     if probe:
         refuse_if_nested()
-    checks = [_checked("settings", _settings), _checked("home", _home), _checked("ledger", _ledger), _git()]
+    checks = [_checked("settings", _settings), _checked("home", _home), _checked("ledger", _ledger)]
+    checks += [_git(), _sandbox()]
     sound = checks[0].state == "ok"
     settings = load_settings() if sound else Settings()
     specs = listed(workers) or settings.workers
@@ -190,6 +193,13 @@ def _ledger() -> str:
     with Ledger() as ledger:
         ledger.entries(1)
     return str(ledger_path())
+
+
+def _sandbox() -> Finding:
+    try:
+        return Finding(name="sandbox", state="ok", detail=require_sandbox(Grants()))
+    except Refused as error:
+        return Finding(name="sandbox", state="warning", detail=str(error))
 
 
 def _git() -> Finding:

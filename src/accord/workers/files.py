@@ -145,7 +145,9 @@ def _like(text: str, new: str, replaced: str) -> str:
     ending = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
     wide = {char for char in set(text) if not char.isascii()}
     legacy = bool(wide) and all(ord(char) in _LETTER_FOR_BYTE for char in wide)
-    strays = {letter: byte for letter, byte in _BYTE_FOR_LETTER.items() if byte in wide and letter not in wide}
+    strays = {
+        letter: byte for letter, byte in _BYTE_FOR_LETTER.items() if byte in wide and letter not in wide
+    }
     as_bytes = str.maketrans(_BYTE_FOR_LETTER if legacy else strays)
 
     def stored(line: str) -> str:

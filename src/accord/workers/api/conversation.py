@@ -84,7 +84,9 @@ class Conversation:
             return self._counted + self._added
         shared = min(most_tokens(self._shared), self._endpoint.counted.get(self._shared_id, 2**31))
         tools = [(tool.__doc__, tool.parameters()) for tool in self.tools]
-        definitions = json.dumps([call.schema, call.schema, tools])  # the schema may be outlined as well as enforced
+        definitions = json.dumps(
+            [call.schema, call.schema, tools]
+        )  # the schema may be outlined as well as enforced
         own = most_tokens(f"{call.lens}{call.brief[len(self._shared) :]}{definitions}")
         return shared + own + _FRAMING_TOKENS + self._added
 

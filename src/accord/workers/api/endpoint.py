@@ -159,7 +159,9 @@ class Endpoint:
             status = 400 if isinstance(error, exceptions.ModelRequestRejectedError) else 502
             return faults.rejected(target, status, _text_of(error), {}, _known(error))
         if not exchange.status and not isinstance(error, exceptions.AgentRunError):
-            return WorkerError("unavailable", f"The request could not be made ({detail(str(error), target.secrets)}).")
+            return WorkerError(
+                "unavailable", f"The request could not be made ({detail(str(error), target.secrets)})."
+            )
         return faults.unreadable(target, exchange.opening.decode(errors="replace"))
 
 

@@ -37,7 +37,9 @@ _NO_MODEL = re.compile(
 _OTHER_API = re.compile(r"(?i)v1/responses|responses api|operation is unsupported")
 # In the order in which a call gives them up.
 _FEATURES: dict[Feature, re.Pattern[str]] = {
-    "schema": re.compile(r"(?i)response.?format|schema|grammar|structured|output.?config|json mode|mime type"),
+    "schema": re.compile(
+        r"(?i)response.?format|schema|grammar|structured|output.?config|json mode|mime type"
+    ),
     "stream": re.compile(r"(?i)\bstream(ing|_options)?\b"),
     "limit": re.compile(r"(?i)max.?(output.?|completion.?)?tokens|maximum tokens you requested"),
     "tools": re.compile(r"(?i)\btools?\b|tool.?choice|function.?call"),
@@ -105,7 +107,9 @@ def _bad_request(target: Target, status: int, text: str, said: str, known: Known
     if target.kind in ("openai", "azure") and (status in (404, 405, 501) or _OTHER_API.search(text)):
         return Unsupported(["api"], not_served)
     if named := [feature for feature, pattern in _FEATURES.items() if pattern.search(text)]:
-        return Unsupported(named, f"The server rejected the request's {named[-1]} {said}. Name another model.")
+        return Unsupported(
+            named, f"The server rejected the request's {named[-1]} {said}. Name another model."
+        )
     if status in (404, 405) or status < 400:
         return WorkerError("unavailable", not_served)
     return WorkerError("unavailable", f"The server rejected the request {said}.")

@@ -59,7 +59,9 @@ class ToolLoop:
             elif turn.text.strip() or (self._call.access == "write" and self._taken > 1):  # edits may be all
                 return turn.text
             else:
-                problem = "The reply held reasoning and no answer." if turn.thought else "The reply was empty."
+                problem = (
+                    "The reply held reasoning and no answer." if turn.thought else "The reply was empty."
+                )
                 raise WorkerError("invalid", problem)
 
     async def _use_tools(self, toolbox: Toolbox, turn: Turn) -> None:

@@ -87,7 +87,9 @@ class Turns:
         except WorkerError as error:
             interrupted = isinstance(error, faults.Interrupted)
             self._charge(most if interrupted else Usage(cost_usd=0), estimated=interrupted)
-            if isinstance(error, Unsupported) and any(self._do_without(each, request) for each in error.features):
+            if isinstance(error, Unsupported) and any(
+                self._do_without(each, request) for each in error.features
+            ):
                 return None
             raise
         turn = Turn(response, _tokens(response), limit)
