@@ -73,7 +73,7 @@ class Request:
 
     @cached_property
     def prompt(self):
-        """The text of every message. The lens is first, unless there is much shared material."""
+        """The text of every message. The lens is first, unless there is shared material."""
         return "\n\n".join(filter(None, map(text_of, self.wire.contents(self.body))))
 
     @property

@@ -145,9 +145,8 @@ def configure(text):
 
 
 async def test_settings_give_a_private_model_a_price_a_window_and_an_effort():
-    configure(
-        '[models."ours-1.5"]\ninput_price = 2\noutput_price = 10\ncached_price = 0.5\nwindow = 50_000\neffort = "low"'
-    )
+    prices = "input_price = 2\noutput_price = 10\ncached_price = 0.5"
+    configure(f'[models."ours-1.5"]\n{prices}\nwindow = 50_000\neffort = "low"')
     with ModelServer(lambda _: Answer(usage=(1000, 100, 400))) as server:
         completion = await complete(server.spec("ours-1.5"))
         assert (await failure(server.spec("ours-1.5"), brief="word " * 50_000)).fault == "too_long"

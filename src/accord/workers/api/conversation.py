@@ -45,7 +45,8 @@ class Conversation:
         self.words = len(call.brief.split()) if endpoint.target.kind in ("ollama", "compat") else 0
         self.added_chars = 0  # in the latest answers to tools
         self._call, self._endpoint, self._tools = call, endpoint, tools
-        self._shared = call.brief[: call.shared] if call.shared >= LEAST_CACHED_CHARS else ""
+        self._shared = call.brief[: call.shared]
+        self._cacheable = call.shared >= LEAST_CACHED_CHARS
         self._shared_id = hashlib.sha256(self._shared.encode(errors="replace")).hexdigest()[:32]
         self._later: list[ModelMessage] = []
         self._counted = 0  # the tokens of the last request and its reply
@@ -92,7 +93,7 @@ class Conversation:
 
     def count(self, tokens: Tokens) -> None:
         """Learn from a reply that is kept."""
-        if self._shared and not self._later:
+        if self._cacheable and not self._later:
             self._endpoint.counted = {self._shared_id: tokens.input} | dict(
                 list(self._endpoint.counted.items())[:50]
             )
@@ -140,7 +141,7 @@ class Conversation:
         if not self._shared:
             return ModelRequest([SystemPromptPart(lens), UserPromptPart(_encodable(call.brief))])
         shared, own = _encodable(self._shared), f"\n\n{lens}{_encodable(call.brief[call.shared :])}"
-        marked = self._endpoint.model.profile.get("supports_cache")
+        marked = self._cacheable and self._endpoint.model.profile.get("supports_cache")
         content: str | list[UserContent] = [shared, CachePoint(), own] if marked else shared + own
         return ModelRequest([SystemPromptPart(MATERIAL_FIRST), UserPromptPart(content)])
 
@@ -150,7 +151,7 @@ class Conversation:
         settings: dict[str, Any] = {
             "max_tokens": output_limit,
             # Each turn sends all the earlier ones again. A single turn is never read back, so it is not written.
-            "cache": True if self.tools else {"messages": False} if self._shared else None,
+            "cache": True if self.tools else {"messages": False} if self._cacheable else None,
             "tool_choice": "none" if self.closing and self.tools else None,
             # The layer drops `thinking` for a model that it does not know.
             "thinking" if profile.get("supports_thinking") else "openai_reasoning_effort": effort,
@@ -159,7 +160,7 @@ class Conversation:
             settings["seed"] = self._call.seed % 2**31
         elif kind in ("openai", "azure"):
             settings["openai_store"] = False if endpoint.api == "responses" else None
-            settings["openai_prompt_cache_key"] = self._shared_id if self._shared else None
+            settings["openai_prompt_cache_key"] = self._shared_id if self._cacheable else None
         elif kind in ("google", "vertex") and not endpoint.target.model.startswith("claude"):
             settings["thinking_summary"] = profile.get("supports_thinking") or None  # or it thinks in silence
         return cast(ModelSettings, {name: value for name, value in settings.items() if value is not None})
