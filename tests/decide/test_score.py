@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import accord
 from accord.decide.results import Objection, Premise
 from accord.decide.verdict.score import STANDARD, score
+from accord.engine.memos import memo_of
 from tests.support.council import QUESTION, council, votes
 
 SEVERITIES = ["decisive", "material", "minor"]
@@ -94,3 +95,17 @@ def test_a_score_of_nothing_needs_a_person_and_names_the_command():
     decision, _ = council(votes("yes", ruling="upheld", support="contradicted"))
     assert (decision.score, decision.outcome, decision.exit_code) == (0, "advisory", 3)
     assert decision.next_command.startswith(f"accord reply {decision.run_id} ")
+
+
+@pytest.mark.parametrize(("ruling", "exit_code"), [("refuted", 0), ("upheld", 3)])
+def test_a_small_model_behind_compat_gets_simple_replies_and_an_advisory_lock(ruling, exit_code):
+    decision, requests = council(votes("yes", ruling=ruling), models=["qwen3-1.7b"])
+    assert (decision.outcome, decision.exit_code) == ("advisory", exit_code)
+    assert not any(word in str(each.schema) for each in requests for word in ("figures", "memo", "severity"))
+    assert max(len(each.prompt) for each in requests[:4]) < 2000
+
+
+def test_a_person_can_rule_on_a_standard_lock(mocked):
+    ruling = accord.sign(mocked.run_id, approve=False, note="Not this quarter.", by="Dana")
+    assert accord.show(mocked.run_id).signoff == ruling
+    assert memo_of(accord.show(mocked.run_id)).headline.startswith("Rejected by Dana")

@@ -2,9 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Input, Objection, Position, Post, Premise
+from accord.decide.verdict.figures import stated_in, with_sources
+from accord.decide.verdict.synthesis import page_texts
 from accord.decide.verdict.numbers import numbers_in, spelled
 from accord.decide.verdict.score import CAP, STANDARD, standing
 from accord.reports.blocks import Appendix, Bullets, Gauge, Item, Memo, Paragraph, Steps, Table, Tone
@@ -23,8 +25,9 @@ def add_appendix(page: Memo, decision: Decision) -> None:
     page.gauges = _gauges(decision)
     page.blocks += [Appendix(), Paragraph(_standing(decision))]
     page.add("Score and lock", *_score(decision), Steps(decision.states))
-    page.add("Figures", Bullets([_figure(each) for each in decision.figures], layout="beside"))
-    page.add("Break-evens", _break_evens(decision))
+    figures = _figures_used(decision)
+    page.add("Figures", _working(figures))
+    page.add("Break-evens", _break_evens(figures))
     page.add("Sources of the table", _sources(decision), only="text")
     page.add(
         "Objections and their fate",
@@ -110,13 +113,25 @@ def _floor(score: float) -> str:
     return f"{math.floor(score * 100 + 1e-9) / 100:.2f}"
 
 
-def _figure(figure: Figure) -> Item:
-    inputs = [_input(each) for each in figure.inputs if each.figure != each.name]
-    return Item(
-        f"{figure.name} = {figure.formula.lstrip('= ')}",
-        f"{figure.title}: {spelled(figure.value, figure.unit)}.",
-        inputs,
-    )
+def _figures_used(decision: Decision) -> list[Figure]:
+    """Those behind the page. The JSON has every seat's."""
+    if not decision.summary:
+        return decision.figures
+    stated = stated_in("\n".join([*page_texts(decision), *decision.conditions]), decision.figures)
+    distinct = {each.value: each for each in reversed(stated)}
+    deciding = [each for each in decision.figures if each.name == decision.summary.deciding_figure]
+    return with_sources([*distinct.values(), *deciding], decision.figures) or decision.figures
+
+
+def _working(figures: Sequence[Figure]) -> Bullets:
+    """Each input is shown where it is first used."""
+    items, shown = [], set[Item]()
+    for figure in figures:
+        inputs = [item for each in figure.inputs if each.figure != each.name and (item := _input(each)) not in shown]
+        shown.update(inputs)
+        lead = f"{figure.title}: {spelled(figure.value, figure.unit)}."
+        items.append(Item(f"{figure.name} = {figure.formula.lstrip('= ')}", lead, inputs))
+    return Bullets(items, layout="beside")
 
 
 def _input(given: Input) -> Item:
@@ -124,7 +139,7 @@ def _input(given: Input) -> Item:
     return Item(f"{given.name} = {given.value:,.10g} ({source})")
 
 
-def _break_evens(decision: Decision) -> Table:
+def _break_evens(figures: Sequence[Figure]) -> Table:
     rows = [
         [
             f"{figure.title} = {spelled(figure.break_even_at or 0, figure.unit)}" * (not number),
@@ -133,7 +148,7 @@ def _break_evens(decision: Decision) -> Table:
             spelled(each.at, each.unit),
             f"{each.at / each.now - 1:+.1%}" if each.now else "",
         ]
-        for figure in decision.figures
+        for figure in figures
         for number, each in enumerate(figure.break_evens)
     ]
     return Table(["The answer turns at", "If only this moves", "Now", "Break-even", "Change"], rows)
@@ -188,7 +203,9 @@ def _files(decision: Decision) -> Bullets | None:
     if not (reading := decision.reading):
         return None
     fates = {"Read:": reading.read, "Only searched:": reading.searched, "Left unread:": reading.unread}
-    return Bullets([Item(", ".join(names), fate) for fate, names in fates.items() if names])
+    items = [Item(", ".join(names), fate) for fate, names in fates.items() if names]
+    dropped = Item(f"The seats had no room for {count(reading.dropped, 'quotation')} that the readers ranked last.")
+    return Bullets(items + [dropped] * bool(reading.dropped))
 
 
 def _tree(decision: Decision) -> Bullets | None:

@@ -99,7 +99,9 @@ class DataRoom:
         room = self.excerpt_room
         for excerpt in filter(None, (each for rank in zip_longest(*ranked) for each in rank)):
             size = _size(excerpt.model_dump_json())
-            if size <= room and (excerpt.document, excerpt.quote) not in kept:
+            if size > room:
+                self.reading.dropped += 1
+            elif (excerpt.document, excerpt.quote) not in kept:
                 kept[excerpt.document, excerpt.quote] = excerpt
                 room -= size
         self.reading.excerpts = sorted(kept.values(), key=lambda each: each.document)

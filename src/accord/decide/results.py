@@ -166,6 +166,7 @@ class Reading(Model):
     unread: list[str] = []
     excerpts: list[Excerpt] = []
     passed: list[str] = []  # the files that a reading pass went through
+    dropped: int = 0  # its quotations that did not fit
 
 
 class Earlier(Model):

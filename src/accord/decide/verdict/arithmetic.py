@@ -112,7 +112,7 @@ def mended(text: str, slips: Sequence[Slip], figures: Sequence[Figure], material
     right = Values([*known_values(figures), *(slip.computed for slip in slips)])
     for number in reversed(list(numbers_in(text))):
         slip = next((s for s in slips if any(each.rounds(s.claimed) for each in number.readings())), None)
-        is_result = text[: number.start].rstrip(" -\u2212").endswith(("=", "≈"))
+        is_result = text[max(0, number.start - 4) : number.start].rstrip(" -\u2212").endswith(("=", "≈"))
         has_source = number.is_trivial() or right.hold(number) or material.values.hold(number)
         if slip and (is_result or not has_source):
             before = text[: number.start]

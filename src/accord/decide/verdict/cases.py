@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 
 from accord.decide.replies import (
     NONE,
@@ -160,16 +160,15 @@ def unique(texts: Iterable[str]) -> list[str]:
 def _alike(one: str, other: str) -> bool:
     """One only adds words to the other, or rewords a little. Another number or name makes another statement."""
     shorter, longer = sorted((one, other), key=lambda text: len(_words(text)))
-    few, many = _words(shorter), _words(longer)
+    few, many = set(_words(shorter)), set(_words(longer))
     particular = {word.casefold() for word in re.findall(r"\w+", shorter)[1:] if not word.islower()}
-    particular |= {word for word in few[:1] if word.isdecimal()}
-    if not particular <= set(many) or _NEGATIONS & (set(few) ^ set(many)):
+    particular |= {word for word in few if word.isdecimal()}
+    if not particular <= many or _NEGATIONS & (few ^ many):
         return False
-    lacking = [word for word in few if word not in many and len(word) > 3]
-    reworded = all(
-        any(SequenceMatcher(None, word, each).ratio() >= _ALIKE for each in many) for word in lacking
-    )
-    return reworded and len(few) * 2 > len(many) and sum(word in many for word in few) >= 0.7 * len(few)
+    if len(few) * 2 <= len(many) or len(few & many) < 0.7 * len(few):
+        return False
+    lacking = (word for word in few - many if len(word) > 3)
+    return all(get_close_matches(word, list(many - few), 1, _ALIKE) for word in lacking)
 
 
 def _words(text: str) -> list[str]:
