@@ -16,7 +16,11 @@ WINDOW_CHARS = 200_000 * 4
 def windowed(script):
     def within(request):
         too_long = len(str(request.body)) > WINDOW_CHARS
-        return Answer("This model's maximum context length is 200000 tokens.", status=400) if too_long else script(request)
+        return (
+            Answer("This model's maximum context length is 200000 tokens.", status=400)
+            if too_long
+            else script(request)
+        )
 
     return within
 
@@ -25,13 +29,18 @@ def main():
     rows = []
     for name, use_tools in (("search and read", True), ("never use their tools", False)):
         for planted in (0, 14, 29):
-            with tempfile.TemporaryDirectory() as home, ModelServer(windowed(seats(use_tools=use_tools))) as server:
+            with (
+                tempfile.TemporaryDirectory() as home,
+                ModelServer(windowed(seats(use_tools=use_tools))) as server,
+            ):
                 size = write_contracts(Path(home, "room"), planted)
                 command = [ACCORD, "decide", QUESTION, "-f", "room", "--worker", server.spec(), "--json"]
                 result, _, cpu, megabytes = measure(command, scrubbed(home))
             cited = any(f"contract-{planted:02}" in (each["citation"] or "") for each in result["premises"])
             sent = characters_sent(server.requests) / size
-            rows.append([name, planted + 1, "yes" if cited else "NO", result["calls"], sent, cpu, round(megabytes)])
+            rows.append(
+                [name, planted + 1, "yes" if cited else "NO", result["calls"], sent, cpu, round(megabytes)]
+            )
     print_table(["Seats", "Clause in file", "Cited", "Calls", "Sent ÷ material", "CPU s", "MB"], rows)
 
 

@@ -44,9 +44,7 @@ def seats(*, use_tools):
         seen = CLAUSE in request.prompt + "".join(request.tool_results)
         if is_analyst(request):
             premises = [{"claim": "A customer can walk away.", "quote": CLAUSE if seen else None}]
-            return request.filled(
-                choice="no" if seen else "yes", premises=premises, searched_for=["control"] * use_tools
-            )
+            return request.filled(choice="no" if seen else "yes", premises=premises)
         return None
 
     return script

@@ -1,10 +1,16 @@
+import shutil
 from pathlib import Path
 
+import pytest
+
 import accord
+from accord.decide.results import Decision
 from accord.engine.memos import memo_of
+from accord.record.records import parse_record
 from accord.reports.markdown import to_markdown
 from tests.support.council import QUESTION, is_analyst
 from tests.support.model_server import ModelServer
+from tests.support.shell import ROOT
 
 FACT = "The load is 9,000 writes a second."
 
@@ -58,3 +64,13 @@ def test_after_none_of_these_a_reply_may_name_another_option():
     with ModelServer(another) as server:
         accord.decide("Which queue?", options=["A", "B"], workers=[server.spec()])
         assert accord.reply("last", "A new vendor offers C.").choice == "C"
+
+
+@pytest.mark.parametrize("name", ["decide", "decide-contested", "decide-paused", "decide-live"])
+def test_a_decision_of_release_one_is_still_a_decision_and_takes_a_reply(home, name):
+    release = ROOT / "tests/stored/0.1.0"
+    record = parse_record((release / f"{name}.json").read_bytes())
+    assert Decision.model_validate(record.result).question == record.start["request"]["question"]
+    home.mkdir()
+    shutil.copyfile(release / "ledger.sqlite", home / "ledger.sqlite")
+    assert accord.reply(record.run_id, FACT, mock=True).outcome == "standard"

@@ -8,6 +8,7 @@ import accord
 from accord.decide.results import Objection, Premise
 from accord.decide.verdict.score import STANDARD, score
 from accord.engine.memos import memo_of
+from accord.engine.run import Run
 from tests.support.council import QUESTION, council, votes
 
 SEVERITIES = ["decisive", "material", "minor"]
@@ -109,3 +110,9 @@ def test_a_person_can_rule_on_a_standard_lock(mocked):
     ruling = accord.sign(mocked.run_id, approve=False, note="Not this quarter.", by="Dana")
     assert accord.show(mocked.run_id).signoff == ruling
     assert memo_of(accord.show(mocked.run_id)).headline.startswith("Rejected by Dana")
+
+
+def test_an_answer_from_a_lesser_worker_that_outran_the_one_meant_carries_no_standard_lock(monkeypatch):
+    monkeypatch.setattr(Run, "shortfalls", ["m2 outran m1."])
+    decision, _ = council(votes("yes", ruling="refuted"), require="yes")
+    assert (decision.outcome, decision.exit_code, decision.calls) == ("override", 1, 4)

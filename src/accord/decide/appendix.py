@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Input, Objection, Position, Post, Premise
 from accord.decide.verdict.figures import stated_in, with_sources
-from accord.decide.verdict.synthesis import page_texts
 from accord.decide.verdict.numbers import numbers_in, spelled
 from accord.decide.verdict.score import CAP, STANDARD, standing
+from accord.decide.verdict.synthesis import page_texts
 from accord.reports.blocks import Appendix, Bullets, Gauge, Item, Memo, Paragraph, Steps, Table, Tone
 from accord.reports.text import count, models, shortened
 
@@ -127,7 +127,9 @@ def _working(figures: Sequence[Figure]) -> Bullets:
     """Each input is shown where it is first used."""
     items, shown = [], set[Item]()
     for figure in figures:
-        inputs = [item for each in figure.inputs if each.figure != each.name and (item := _input(each)) not in shown]
+        inputs = [
+            item for each in figure.inputs if each.figure != each.name and (item := _input(each)) not in shown
+        ]
         shown.update(inputs)
         lead = f"{figure.title}: {spelled(figure.value, figure.unit)}."
         items.append(Item(f"{figure.name} = {figure.formula.lstrip('= ')}", lead, inputs))
@@ -204,7 +206,9 @@ def _files(decision: Decision) -> Bullets | None:
         return None
     fates = {"Read:": reading.read, "Only searched:": reading.searched, "Left unread:": reading.unread}
     items = [Item(", ".join(names), fate) for fate, names in fates.items() if names]
-    dropped = Item(f"The seats had no room for {count(reading.dropped, 'quotation')} that the readers ranked last.")
+    dropped = Item(
+        f"The seats had no room for {count(reading.dropped, 'quotation')} that the readers ranked last."
+    )
     return Bullets(items + [dropped] * bool(reading.dropped))
 
 

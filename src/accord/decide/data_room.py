@@ -44,7 +44,7 @@ class DataRoom:
         self.needs_pass = self.is_large and any(worker.access == "text" for worker in workers)
         earlier = request.earlier.reading if request.earlier else None
         self.reading = earlier.model_copy(deep=True) if earlier else Reading()
-        self._folder: Path | None = None
+        self._folders: list[Path] = []
         self.shared = self._shared()
 
     async def read(self, run: Run, source: Material) -> list[Answer[Quotations]]:
@@ -126,19 +126,25 @@ class DataRoom:
         self.reading.unread = [name for name in files if name not in read and name not in searched]
 
     async def open(self) -> Path:
-        """A folder with the text of each file, which all seats share."""
-        if self._folder is None:
-            self._folder = new_scratch_folder("data-room")
-            for document in self._documents:
-                lines = text_of(document).split("\n")
-                short = (_SENTENCE_END.sub("\n", each) if len(each) > _LONG_LINE else each for each in lines)
-                text = f"Name: {document.name}\n" + "\n".join(short)
-                (self._folder / self._files[document.name]).write_bytes(text.encode(errors="replace"))
-        return self._folder
+        """A folder with the text of each file. Each seat has its own, since a command could write in it."""
+        self._folders.append(folder := new_scratch_folder("data-room"))
+        for name, text in self._copies.items():
+            (folder / name).write_bytes(text)
+        return folder
 
     def close(self) -> None:
-        if self._folder:
-            discard(self._folder)
+        while self._folders:
+            discard(self._folders.pop())
+
+    @cached_property
+    def _copies(self) -> dict[str, bytes]:
+        copies = {}
+        for document in self._documents:
+            lines = text_of(document).split("\n")
+            short = (_SENTENCE_END.sub("\n", each) if len(each) > _LONG_LINE else each for each in lines)
+            text = "\n".join([f"Name: {document.name}", *short])
+            copies[self._files[document.name]] = text.encode(errors="replace")
+        return copies
 
     @property
     def _part_size(self) -> int:

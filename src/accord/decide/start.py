@@ -39,8 +39,8 @@ async def prepare(session: Session, given: DecideOptions) -> DecideRequest:
     )
 
 
-def _forecast(request: DecideRequest, names: list[str]) -> list[PlannedCall]:
-    seating, options = Seating(request, stand_ins(names)), request.options or ["one", "another"]
+def _forecast(request: DecideRequest, workers: list[WorkerInfo]) -> list[PlannedCall]:
+    seating, options = Seating(request, workers), request.options or ["one", "another"]
     room = seating.data_room
     calls = [planned(ask) for ask in room.readers()] if room.needs_pass else []
     excerpts = room.excerpt_room * room.needs_pass
@@ -52,10 +52,6 @@ def _forecast(request: DecideRequest, names: list[str]) -> list[PlannedCall]:
         validator = seating.validator(Decision(kind="decide", options=options), [])
         calls.append(planned(validator, excerpts + CASE_CHARS))
     return calls
-
-
-def stand_ins(names: list[str]) -> list[WorkerInfo]:
-    return [WorkerInfo(name=n, kind="", model=n, access="text", billing="unknown", endpoint=n) for n in names]
 
 
 KIND = Kind(

@@ -22,7 +22,7 @@ def planned(ask: Ask[Any], more_chars: int = 0) -> PlannedCall:
 
 
 def dry_run(kind: Kind[Q, S], request: Q, workers: Sequence[Worker], limits: Limits) -> S:
-    calls = kind.forecast(request, [worker.info.name for worker in workers])
+    calls = kind.forecast(request, [worker.info for worker in workers])
     _price(calls, workers)
     costs = [call.cost_usd for call in calls]
     total = None if None in costs else round(sum(cost or 0 for cost in costs), 6)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from accord.domain.results import PlannedCall, Request, Result
+from accord.domain.workers import WorkerInfo
 from accord.engine.run import Run
 
 Q = TypeVar("Q", bound=Request)
@@ -23,7 +24,7 @@ class Kind(Generic[Q, S]):
             reaches into objects and lists. Never list a sentence, or rewording it would make records look forged.
         title: The run's line in `accord log`.
         root: The repository that the run works on, where that may not be the current one.
-        forecast: For --dry-run: the calls of a run that nothing contests, given the workers' names.
+        forecast: For --dry-run: the calls of a run that nothing contests, given its workers.
     """
 
     name: str
@@ -34,7 +35,7 @@ class Kind(Generic[Q, S]):
     verdict: tuple[str, ...]
     title: Callable[[Q], str]
     root: Callable[[Q], str | None] = lambda _: None
-    forecast: Callable[[Q, list[str]], list[PlannedCall]]
+    forecast: Callable[[Q, list[WorkerInfo]], list[PlannedCall]]
     max_calls: int
     max_cost: float
 

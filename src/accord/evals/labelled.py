@@ -134,7 +134,9 @@ class Survey:
         return SampleRequest(**dict(question.request), first=first, count=max(0, self._depth - first))
 
     def _key(self, question: Labelled, worker: Worker, first: int) -> str:
-        return fingerprint("sample", question.asked, worker.info.name, first)
+        return fingerprint("sample", question.asked, worker.info.name, worker.info.endpoint, first)
 
     def _council_key(self, question: Labelled) -> str:
-        return fingerprint("council", question.asked, [worker.info.name for worker in self._workers])
+        return fingerprint(
+            "council", question.asked, [[each.info.name, each.info.endpoint] for each in self._workers]
+        )

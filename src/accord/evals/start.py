@@ -40,7 +40,7 @@ async def eval_async(given: EvalOptions) -> EvalResult:
             raise Refused(f"--samples must be from 1 to {CAP}.")
         async with Bulk(replace(given, profile=NO_PROFILE), given.concurrency, given.watcher) as bulk:
             questions, notes = await read_labelled(
-                Asker(bulk, options=given.options, files=given.files), rows_of(table, source)
+                Asker(bulk, table=source, options=given.options, files=given.files), rows_of(table, source)
             )
             survey = Survey(bulk, await bulk.workers(), given.samples, given.council)
             result = await _live(bulk, survey, questions, design, source)

@@ -5,6 +5,7 @@ from pathlib import Path
 from accord.domain.errors import Refused
 from accord.domain.goal import Goal
 from accord.domain.results import PlannedCall
+from accord.domain.workers import WorkerInfo
 from accord.engine.intake import allowed_kinds, check_text
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
@@ -54,7 +55,7 @@ def _revised(earlier: PlanResult, change: str | None) -> Goal:
     return revised(earlier.goal, earlier, change)
 
 
-def _forecast(request: PlanRequest, _workers: list[str]) -> list[PlannedCall]:
+def _forecast(request: PlanRequest, _workers: list[WorkerInfo]) -> list[PlannedCall]:
     calls = forecast(Problem(request.goal, request.context, bool(request.root), request.earlier))
     # A reply needs the judge, then at least one seat.
     return [calls[-1], calls[-2]] if request.positions else calls

@@ -13,6 +13,7 @@ from accord.domain.events import Event
 from accord.domain.goal import BREAKS_NOTHING, Goal
 from accord.domain.options import PathLike, RunOptions, listed
 from accord.domain.results import PlannedCall
+from accord.domain.workers import WorkerInfo
 from accord.engine.conventions import conventions
 from accord.engine.intake import allowed_kinds, screen_input
 from accord.engine.kinds import Kind
@@ -184,7 +185,7 @@ def _material(request: ReviewRequest) -> list[str]:
     return [f"The diff of {file.path}" for file in input_of(request).to_read] + rest * bool(request.origin)
 
 
-def _forecast(request: ReviewRequest, _workers: list[str]) -> list[PlannedCall]:
+def _forecast(request: ReviewRequest, _workers: list[WorkerInfo]) -> list[PlannedCall]:
     subject = input_of(request)
     return [
         PlannedCall(

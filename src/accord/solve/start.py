@@ -173,7 +173,7 @@ KIND = Kind(
     ),
     root=lambda request: request.root,
     title=lambda request: request.title or request.goal.raw_user_input,
-    forecast=forecast,
+    forecast=lambda request, workers: forecast(request, [worker.name for worker in workers]),
     max_calls=80,
     max_cost=15.0,
 )

@@ -25,10 +25,14 @@ def decide(
     output: Output,
     topic: Annotated[str | None, Option(help="Another spelling of QUESTION.")] = None,
     batch: Annotated[
-        Path | None, Option(metavar="FILE", help="Decide each row of a CSV, XLSX or JSON Lines file.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Decide each row of a CSV, XLSX or JSON Lines file. QUESTION may hold {column}.",
+        ),
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Where --batch writes its results: .csv or .jsonl.")
+        Path | None, Option(metavar="FILE", help="Where --batch writes its results: .csv, .xlsx or .jsonl.")
     ] = None,
     concurrency: Annotated[
         int | None, Option(metavar="N", help="Calls in flight at once with --batch (default 16).")

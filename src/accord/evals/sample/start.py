@@ -1,7 +1,6 @@
 """The kind of run in which a live eval keeps a worker's answers."""
 
 from accord.decide.seating import Seating
-from accord.decide.start import stand_ins
 from accord.engine.forecast import planned
 from accord.engine.kinds import Kind
 from accord.evals.sample.protocol import analysts, sample
@@ -15,9 +14,7 @@ KIND = Kind(
     rules=2,
     verdict=("answers.choice",),
     title=lambda request: request.question,
-    forecast=lambda request, workers: [
-        planned(ask) for ask in analysts(request, Seating(request, stand_ins(workers)))
-    ],
+    forecast=lambda request, workers: [planned(ask) for ask in analysts(request, Seating(request, workers))],
     max_calls=400,
     max_cost=20.0,
 )
