@@ -1,4 +1,4 @@
-"""Making PDF, XLSX and DOCX files to read."""
+"""Making documents to read."""
 
 import io
 import zipfile
@@ -6,6 +6,8 @@ from pathlib import Path
 
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, NumberObject
+
+from accord.inputs.context import read_context
 
 
 def _table(**entries):
@@ -56,3 +58,77 @@ def places(context):
 
 def reasons(context):
     return " / ".join(unread.reason for unread in context.unread)
+
+
+def shown(path):
+    """A file as one text, without its places."""
+    passages = (passage for document in read_context([path]).documents for passage in document.passages)
+    return "".join(passage.joint + passage.text for passage in passages)
+
+
+def archive(name, parts):
+    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target:
+        for path, text in parts.items():
+            target.writestr(path, text)
+    return name
+
+
+def links(*kinds_and_targets):
+    base = "http://purl.oclc.org/ooxml/officeDocument/relationships"
+    rows = (
+        f'<Relationship Id="rId{number}" Type="{base}/{kind}" Target="{target}"/>'
+        for number, (kind, target) in enumerate(kinds_and_targets, 1)
+    )
+    return f"<Relationships>{''.join(rows)}</Relationships>"
+
+
+def word(body, **parts):
+    """A DOCX of this markup, with other parts such as `styles` or `numbering`."""
+    return archive(
+        "a.docx",
+        {
+            "_rels/.rels": links(("officeDocument", "word/document.xml")),
+            "word/_rels/document.xml.rels": links(*((kind, f"{kind}.xml") for kind in parts)),
+            "word/document.xml": f"<w:document><w:body>{body}</w:body></w:document>",
+            **{f"word/{kind}.xml": f"<w:{kind}>{markup}</w:{kind}>" for kind, markup in parts.items()},
+        },
+    )
+
+
+def excel(sheet, **parts):
+    """An XLSX with one sheet of this markup, and other parts such as `styles` or `sharedStrings`."""
+    return archive(
+        "a.xlsx",
+        {
+            "_rels/.rels": links(("officeDocument", "/xl/workbook.xml")),
+            "xl/_rels/workbook.xml.rels": links(
+                ("worksheet", "s.xml"), *((kind, f"{kind}.xml") for kind in parts)
+            ),
+            "xl/workbook.xml": '<workbook><sheets><sheet name="S" r:id="rId1"/></sheets></workbook>',
+            "xl/s.xml": f"<worksheet>{sheet}</worksheet>",
+            **{f"xl/{kind}.xml": f"<root>{markup}</root>" for kind, markup in parts.items()},
+        },
+    )
+
+
+def calc(rows, styles=""):
+    """An ODS with one sheet of this markup."""
+    body = f'<office:spreadsheet><table:table table:name="S">{rows}</table:table></office:spreadsheet>'
+    content = f"<office:document-content>{styles}<office:body>{body}</office:body></office:document-content>"
+    return archive(
+        "a.ods", {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": content}
+    )
+
+
+def written(x, y, text, size=12):
+    return f"BT /F1 {size} Tf {x} {y} Td ({text}) Tj ET "
+
+
+def drawn(*pages, name="a.pdf", rotate=0):
+    """A PDF with a page for each string of drawing operators."""
+    writer = pdf(*[""] * len(pages))
+    for page, drawing in zip(writer.pages, pages, strict=True):
+        page.update(_table(Contents=writer._add_object(_stream(drawing.encode()).flate_encode())))
+        page.rotate(rotate)
+    writer.write(name)
+    return name

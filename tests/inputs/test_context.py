@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from accord.domain.errors import Refused
 from accord.inputs.context import MAX_FILE_BYTES, MAX_FILES, read_context
 from accord.inputs.readers.parts import MAX_CHARACTERS
-from accord.inputs.text import decode
+from accord.inputs.text import as_text, decode
 from tests.support.shell import repository, write_files
 
 TEXT = "Café budget\n£5 — “about” €6\n"
@@ -139,3 +139,28 @@ def test_each_limit_is_named():
     write_files(Path(), {f"many/{number}": "" for number in range(MAX_FILES + 1)})
     with pytest.raises(Refused, match="5,000 files"):
         read_context(["many"])
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Выручка упала на двенадцать процентов.", "cp1251"),
+        ("Выручка упала на двенадцать процентов.", "koi8-r"),
+        ("第三季度销售额下降了百分之十二。", "gbk"),
+        ("第3四半期の売上は減少しました。", "cp932"),
+        ("Przychody spadły, a zarząd żąda wyjaśnień.", "cp1250"),
+    ],
+)
+def test_other_code_pages_are_read(text, encoding):
+    assert decode(("id,note\n" + "1,fine\n" * 50 + text).encode(encoding)).endswith(text)
+
+
+def test_utf_8_with_a_stray_byte_is_refused_by_its_line():
+    with pytest.raises(Refused, match="line 3"):
+        read_context([], "€480\nplain\n".encode() + b"caf\xe9\n")
+
+
+@given(st.lists(st.binary(max_size=6).map(lambda line: b">" + line)))
+def test_any_bytes_read_the_same_alone_and_among_others(lines):
+    assert as_text(b"\n".join([b"\xa35", *lines])) == "\n".join(["£5", *map(as_text, lines)])
+    assert as_text(b"".join(lines)).encode().startswith(b">" * bool(lines))

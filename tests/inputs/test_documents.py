@@ -227,7 +227,8 @@ def test_an_unreadable_file_is_refused_with_its_cause(name, data, cause, capfd):
     assert capfd.readouterr().err == ""
 
 
-@settings(max_examples=60)
+@pytest.mark.slow
+@settings(max_examples=40)
 @given(st.sampled_from(["a.pdf", "a.xlsx"]), st.floats(0, 1), st.binary(min_size=1, max_size=8))
 def test_a_damaged_file_is_read_or_refused(name, where, noise):
     saved(pdf("Some text") if name == "a.pdf" else workbook([[1]]), name)

@@ -15,7 +15,7 @@ _HEADER = re.compile(r"[\w-]+: |from ")
 _PAGE = re.compile(r"(?i)(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)*<(!doctype html|html|head|body|table|meta)\b")
 _OFFICE_XML = re.compile(r"<\?mso-application|<office:document\b")
 # As a Markdown file or a notebook holds a picture.
-_EMBEDDED = re.compile(r'(?:(?<=;base64,)|(?<="image/png": ")|(?<="image/jpeg": "))[A-Za-z0-9+/=]{200,}')
+_EMBEDDED = re.compile(r'(;base64,|"image/\w+": ")[A-Za-z0-9+/=]{200,}')
 
 
 def read_parts(data: bytes, name: str) -> Parts:
@@ -51,7 +51,7 @@ def _text_parts(data: bytes, suffix: str) -> Parts:
     elif top.startswith("{\\rtf") or (top.startswith("<?xml") and _OFFICE_XML.search(top[:400])):
         raise Unreadable("it is RTF or an office program's XML, which is not read; save it as DOCX or XLSX")
     else:
-        text, count = _EMBEDDED.subn("[embedded data, not read]", decode(data))
+        text, count = _EMBEDDED.subn(r"\1[embedded data, not read]", decode(data))
         yield Passage(text=text)
         yield from [Gap("images or files that are embedded as base64")] * bool(count)
 

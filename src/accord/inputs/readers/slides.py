@@ -36,14 +36,12 @@ class _Deck:
         self.gaps: set[str] = set()
         self._package = package
         self._template = cache(package.tree)
-        self._given: set[str] = set()
+        self._layout = cache(self._read_layout)
+        self._given: set[str] = set()  # layouts, and their texts
 
     def slide(self, slide: Element, path: str, place: str) -> Iterator[Passage]:
         layout = next(self._package.linked(path, "slideLayout"), "")
-        master = next(self._package.linked(layout, "slideMaster"), "")
-        slots = {
-            _slot(shape): shape for each in (master, layout) for shape in self._template(each).iter("sp")
-        }
+        master, slots = self._layout(layout)
         joint = "\n\n"
         for passage in self._shapes(slide.iterfind("cSld/spTree/*"), path, place, slots):
             passage.joint, joint = joint + passage.joint.lstrip("\n") if joint else passage.joint, ""
@@ -53,6 +51,13 @@ class _Deck:
             if is_on(self._template(layout).get("showMasterSp", "1")):
                 yield from self._fixed_text(master, place)
         yield from self._remarks(path, place)
+
+    def _read_layout(self, layout: str) -> tuple[str, dict[str, Element]]:
+        """Its master, and the placeholders from which a slide's shapes take their places and bullets."""
+        master = next(self._package.linked(layout, "slideMaster"), "")
+        return master, {
+            _slot(shape): shape for each in (master, layout) for shape in self._template(each).iter("sp")
+        }
 
     def _shapes(
         self, shapes: Iterator[Element], path: str, place: str, slots: dict[str, Element]
@@ -75,6 +80,9 @@ class _Deck:
 
     def _fixed_text(self, path: str, place: str) -> Iterator[Passage]:
         """What a layout puts on every slide, such as a confidentiality marking. It is given once."""
+        if path in self._given:
+            return
+        self._given.add(path)
         for shape in self._template(path).iter("sp"):
             if _slot(shape) or is_hidden(shape):
                 continue

@@ -1,6 +1,7 @@
 """HTML as a browser shows it, cited by paragraph or table cell. No script is run, and nothing is fetched."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -19,8 +20,27 @@ from accord.inputs.readers.wording import IMAGES
 from accord.inputs.text import Unreadable, decode
 
 MAX_TAGS = 1_000_000
+MAX_NESTED_TAGS = 1_000_000_000  # tags times their depth
 MAX_COLUMNS = 1000  # a browser's own limit on a span
 _CHARSET = re.compile(rb"""(?i)<meta[^<>]{1,200}charset=["']?([\w-]+)""")
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_SELF_CLOSING = {
+    "br",
+    "dd",
+    "dt",
+    "col",
+    "hr",
+    "img",
+    "input",
+    "li",
+    "link",
+    "meta",
+    "option",
+    "p",
+    "td",
+    "th",
+    "tr",
+}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _BLOCKS = {
     *(
@@ -139,8 +159,7 @@ def html_text(data: bytes, declared: str | None = None) -> str:
 
 
 def read_html(text: str) -> Parts:
-    if text.count("<") - text.count("</") > MAX_TAGS:
-        raise Unreadable(f"it has more than the limit of {MAX_TAGS:,} elements")
+    _check_size(text)
     tree = LexborHTMLParser(text)
     page, flow = _Page(Styles(tree)), _Flow()
     # Unclosed tags nest deeper than Python may recurse.
@@ -155,6 +174,22 @@ def read_html(text: str) -> Parts:
         page.gaps.add("what its scripts would show; save it from a browser as PDF")
     yield from _passages(flow)
     yield from map(Gap, sorted(page.gaps))
+
+
+def _check_size(text: str) -> None:
+    """A parser looks through all the open elements for each new one."""
+    still_open: Counter[str] = Counter()
+    tags = depth = work = 0
+    for found in _TAG.finditer(text):
+        closes, name = found[1], found[2].lower()
+        if name not in _SELF_CLOSING and (not closes or still_open[name]):
+            still_open[name] += (step := -1 if closes else 1)
+            depth += step
+        tags, work = tags + (not closes), work + depth
+        if tags > MAX_TAGS or work > MAX_NESTED_TAGS:
+            raise Unreadable(
+                f"it passes the limit of {MAX_TAGS:,} elements, or tens of thousands are never closed"
+            )
 
 
 def _passages(flow: _Flow) -> Iterator[Passage]:
