@@ -1,4 +1,4 @@
-"""Thirty contracts, 1.4 million characters, and a window of 200,000 tokens: is a planted clause cited, and at what cost?
+"""Thirty contracts, 1.4 million characters, and a window of 200,000 tokens: is a planted clause cited?
 
 The seats are scripted, and can report only what reaches them. So this measures the delivery, not a model's reading.
 """
@@ -16,11 +16,7 @@ WINDOW_CHARS = 200_000 * 4
 def windowed(script):
     def within(request):
         too_long = len(str(request.body)) > WINDOW_CHARS
-        return (
-            Answer("This model's maximum context length is 200000 tokens.", status=400)
-            if too_long
-            else script(request)
-        )
+        return Answer("maximum context length exceeded", status=400) if too_long else script(request)
 
     return within
 

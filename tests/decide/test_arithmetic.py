@@ -154,7 +154,7 @@ def test_a_value_of_the_wrong_sign_gets_the_right_one():
         ("(340,000 - 40,000) / 1,200,000 = 25%", False),
         ("Also: 1.200 × 3,5 = 4.200 €", False),
         ("420,000 orders × $4.25 + 132,000 = 1,917,000", False),
-        ("It takes 5-7 weeks, and 100 + 8% = 108.", False),
+        ("It takes 2025-2027 = 3 years, and 100 + 8% = 108.", False),
         ("It is thin (1,200,000 / 297,857 = 3.4 years).", True),
         ("Also: 1.200 × 3,5 = 5.200 €", True),
         ("120 - 200 = 80", True),

@@ -151,6 +151,8 @@ def _readings_of_sum(left: str, terms: Sequence[Number]) -> Iterator[float]:
     """Its value if a point marks decimals, and if a comma does."""
     if re.search(r"[-+\u2212][\s(]*#[\s)]*$", left) and terms[-1].scale == 0.01 and terms[0].scale != 0.01:
         return  # "100 + 8%" is a way of speaking
+    if left.strip() == "#-#":
+        return  # a range, such as of years
     # A sum in brackets brings its opening one along.
     left = left.replace("(", "", max(0, left.count("(") - left.count(")")))
     for point in ".,":

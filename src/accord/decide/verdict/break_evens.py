@@ -20,8 +20,12 @@ Gap = Callable[[float], float]
 def add_break_evens(figures: Sequence[Figure]) -> None:
     """To each figure that names the value at which it decides. If none does, to any that could fall to zero."""
     deciding = [each for each in figures if each.break_even_at is not None]
-    for figure in (deciding or [each for each in figures[::-1] if "-" in each.formula])[:MOST_DECIDING]:
+    for figure in (deciding or [each for each in figures[::-1] if _is_net(each)])[:MOST_DECIDING]:
         figure.break_evens = figure.break_evens or _break_evens(with_sources([figure], figures), figure)
+
+
+def _is_net(figure: Figure) -> bool:
+    return figure.value < 0 or "-" in figure.formula or any(each.value < 0 for each in figure.inputs)
 
 
 def _break_evens(sheet: Sequence[Figure], figure: Figure) -> list[BreakEven]:
