@@ -17,11 +17,12 @@ from accord.git.edits import Edit, edits_in, shown
 from accord.git.store import Store
 from accord.process.git import GitError, git, names
 from accord.process.scratch import scratch_folder
+from accord.screening.encryption import decrypted
 
 
 def apply_patch(root: Path, patch: str, *, merge: bool = False, reverse: bool = False) -> Application:
     """All of it or none. With `merge`, a file that has changed since may take the patch where it still fits."""
-    edits = edits_in(patch)
+    edits = edits_in(decrypted(patch))
     if reverse:
         edits = [edit._replace(before=edit.after, after=edit.before) for edit in edits]
     try:
@@ -40,7 +41,7 @@ def preview(root: Path, patch: str) -> tuple[Application, str]:
     """What merging the patch would come to, and the part of it that the tree lacks. Nothing is changed."""
     try:
         with scratch_folder("apply") as folder:
-            application, due = _plan(root.resolve(), edits_in(patch), _Stage(folder), merge=True)
+            application, due = _plan(root.resolve(), edits_in(decrypted(patch)), _Stage(folder), merge=True)
     except OSError as error:
         return _failed(root, error), ""
     return application, "".join(edit.diff for edit in due)

@@ -10,6 +10,7 @@ from accord.screening.detectors.tokens import Span, shaped_credentials
 from accord.screening.detectors.words import word_list
 
 MASK = "[redacted]"
+ENCRYPTED = r"\[redacted\]\[encrypted:([0-9a-f]+)\]"  # see encryption.py
 SHORTEST_SECRET = 6  # anything shorter would match ordinary text
 
 _SECRET_FILE = (
@@ -69,7 +70,7 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
 
     Lines keep their numbers, so that a place in the redacted text is the same place in the original.
     """
-    text = mask(text, known)
+    text = mask(re.sub(ENCRYPTED, MASK, text), known)
     return blanked(text, [(found.start, found.end) for found in find_credentials(text)])
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from accord.git.patches import patch_between
 from accord.git.store import Store
 from accord.process.git import GitError
+from accord.screening.encryption import decrypted
 from accord.solve.results import Earlier
 
 
@@ -29,10 +30,7 @@ def place(store: Store, now: str, earlier: Earlier) -> Placed:
 
 
 def _moved(store: Store, tree: str, patch: str, *options: str) -> str | None:
-    with store.spare_index() as index:
-        try:
-            store.git("read-tree", tree, index=index)
-            store.git("apply", "--cached", "--whitespace=nowarn", *options, stdin=patch.encode(), index=index)
-            return store.git("write-tree", index=index).decode().strip()
-        except GitError:
-            return None
+    try:
+        return store.patched(tree, decrypted(patch).encode(), *options)
+    except GitError:
+        return None

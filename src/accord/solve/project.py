@@ -19,6 +19,7 @@ from accord.git.patches import patch_between
 from accord.git.snapshots import Snapshot
 from accord.git.store import Store
 from accord.process.git import GitError
+from accord.screening.encryption import decrypted
 from accord.solve.snapshots import alone_in, forget_snapshot, store_named, stored_snapshot, take_snapshot
 from accord.solve.verdict.changed import Changed
 from accord.solve.verdict.doubts import tripwire_for
@@ -52,7 +53,7 @@ class Project:
     @cached_property
     def base(self) -> str:
         """The tree that patches are against."""
-        return self.store.patched(self.snapshot.tree, self.rewind.encode())
+        return self.store.patched(self.snapshot.tree, decrypted(self.rewind).encode())
 
     @cached_property
     def workspace(self) -> CheckWorkspace:
@@ -64,7 +65,7 @@ class Project:
 
     def tree_of(self, patch: str) -> str:
         if patch not in self._trees:
-            self._trees[patch] = self.store.patched(self.base, patch.encode())
+            self._trees[patch] = self.store.patched(self.base, decrypted(patch).encode())
         return self._trees[patch]
 
     def patch_to(self, tree: str) -> str | None:

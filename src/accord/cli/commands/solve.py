@@ -59,10 +59,11 @@ def apply(
     from accord.cli.output import emit
     from accord.record.ledger import record_of
     from accord.reports.text import plain
+    from accord.screening.encryption import decrypted
     from accord.solve.apply import kept
 
     if print_only:
-        patch = kept(record_of(run), finding or ()).patch or ""
+        patch = decrypted(kept(record_of(run), finding or ()).patch or "")
         sys.stdout.buffer.write((plain(patch) if sys.stdout.isatty() else patch).encode())
         return 0
     return emit(accord.apply(run, workspace=into, findings=finding, force=force), output)
