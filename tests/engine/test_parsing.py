@@ -35,6 +35,30 @@ def test_the_answer_is_found(text):
 
 
 @pytest.mark.parametrize(
+    ("opens", "closes"),
+    [
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+        (
+            "<|channel|>commentary<|message|>",
+            "<|end|><|start|>assistant<|channel|>final <|constrain|>JSON<|message|>",
+        ),
+        ("analysisWe need JSON. ", "assistantfinal"),
+        ("[THINK]", "[/THINK]"),
+        ("<seed:think>", "</seed:think>"),
+        ("◁think▷", "◁/think▷"),
+        ("<|channel>thought\n", "<channel|>"),
+        ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ],
+)
+def test_a_draft_in_a_reasoning_channel_is_never_the_answer(opens, closes):
+    assert parse_reply(f"{opens}{NO}{closes}{YES}", Vote).choice == "yes"
+    assert parse_reply(json.dumps({"choice": opens + closes, "confidence": 1}), Vote).choice == opens + closes
+    for text in (f"{opens}{NO}{closes}Yes.", f"{opens}{NO}", f"{NO}{closes}Yes."):
+        with pytest.raises(ValueError, match="no complete JSON"):
+            parse_reply(text, Vote)
+
+
+@pytest.mark.parametrize(
     ("text", "problem"),
     [
         (" ", "empty"),

@@ -308,6 +308,8 @@ class Converse(Chat):
                 start = {"toolUse": {"toolUseId": use["toolUseId"], "name": use["name"]}}
                 events.append(("contentBlockStart", place | {"start": start}))
                 delta = {"toolUse": {"input": json.dumps(use["input"])}}
+            elif thought := block.get("reasoningContent"):
+                delta = {"reasoningContent": {"text": thought.get("reasoningText", {}).get("text", "")}}
             events += [("contentBlockDelta", place | {"delta": delta}), ("contentBlockStop", place)]
         events += [
             ("messageStop", {"stopReason": whole["stopReason"]}),

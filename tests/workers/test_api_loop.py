@@ -91,6 +91,26 @@ async def test_the_output_limit_is_raised_when_thinking_used_it_up(server, kind)
     assert completion.usage.output_tokens == 16_005
 
 
+async def test_a_call_that_the_model_wrote_badly_does_not_cost_it_its_tools(server, tmp_path):
+    said = {
+        "code": "tool_use_failed",
+        "message": "Tool call validation failed: parameters did not match schema",
+    }
+    server.script = lambda _: Answer(said, status=400)
+    assert (await failure(server.spec(), access="read", workspace=tmp_path)).fault == "transient"
+    assert len(server.requests) == 1
+
+
+async def test_a_gateway_that_rejects_marks_for_the_cache_gets_none(server, tmp_path):
+    refusal = Answer("Unknown field: cache_control", status=400)
+    server.script = lambda request: refusal if "cache_control" in json.dumps(request.body) else None
+    shared = {"brief": "x" * 5000, "shared": 5000}
+    completion = await complete(
+        f"anthropic:{MODELS['anthropic']}", access="read", workspace=tmp_path, **shared
+    )
+    assert (len(server.requests), completion.lost_tools) == (2, "")
+
+
 async def test_a_limit_that_the_model_cannot_take_is_lowered(server):
     server.script = lambda request: (
         Answer("max_tokens is too large", status=400) if request.limit > 4096 else None

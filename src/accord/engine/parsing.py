@@ -13,11 +13,11 @@ MAX_STARTS = 200  # keeps a text made of opening braces from taking quadratic ti
 _THINKING = r"(?:\w+:)?(?:think|thinking|thought|reasoning|analysis|scratchpad)"
 # What opens and closes a draft: tags, Mistral's brackets, Kimi's triangles, and channels as in gpt-oss and Gemma.
 _OPENS = (
-    rf"<{_THINKING}>|\[{_THINKING}\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
+    rf"<{_THINKING}>|\[think\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
     r"|<\|channel\|?>(?!\s*final)"
 )
 _CLOSES = (
-    rf"</{_THINKING}>|\[/{_THINKING}\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>"
+    rf"</{_THINKING}>|\[/think\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>"
     r"|<\|channel\|>\s*final|<channel\|>|assistantfinal"
 )
 # A server that drops special tokens leaves the bare name of the channel at the start.

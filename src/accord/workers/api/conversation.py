@@ -46,7 +46,6 @@ class Conversation:
         self.added_chars = 0  # in the latest answers to tools
         self._call, self._endpoint, self._tools = call, endpoint, tools
         self._shared = call.brief[: call.shared]
-        self._cacheable = call.shared >= LEAST_CACHED_CHARS
         self._shared_id = hashlib.sha256(self._shared.encode(errors="replace")).hexdigest()[:32]
         self._later: list[ModelMessage] = []
         self._counted = 0  # the tokens of the last request and its reply
@@ -55,6 +54,10 @@ class Conversation:
     @property
     def begun(self) -> bool:
         return bool(self._later)
+
+    @property
+    def _cacheable(self) -> bool:
+        return self._endpoint.caches and len(self._shared) >= LEAST_CACHED_CHARS
 
     @property
     def tools(self) -> Sequence[type[Tool]]:
@@ -151,7 +154,11 @@ class Conversation:
         settings: dict[str, Any] = {
             "max_tokens": output_limit,
             # Each turn sends all the earlier ones again. A single turn is never read back, so it is not written.
-            "cache": True if self.tools else {"messages": False} if self._cacheable else None,
+            "cache": True
+            if self.tools and endpoint.caches
+            else {"messages": False}
+            if self._cacheable
+            else None,
             "tool_choice": "none" if self.closing and self.tools else None,
             # The layer drops `thinking` for a model that it does not know.
             "thinking" if profile.get("supports_thinking") else "openai_reasoning_effort": effort,

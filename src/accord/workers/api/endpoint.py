@@ -76,7 +76,7 @@ class Endpoint:
         self.api = first_api(target, settings)
         # What the server has rejected, and whether tools were on offer then: some take a schema only without them.
         self.rejected: set[tuple[Feature, bool]] = set()
-        self.streams = True
+        self.streams = self.caches = True
         self.output_limit: int | None = None  # once a reply has needed more than the usual
         self.output_ceiling: int | None = None  # once the server has refused a limit as too high
         self.counted: dict[str, int] = {}  # for shared material, the tokens of a request that held it

@@ -13,7 +13,7 @@ from accord.domain.workers import Fault, WorkerError
 from accord.workers.api.providers import Target
 from accord.workers.masking import detail
 
-Feature = Literal["api", "stream", "limit", "schema", "tools"]
+Feature = Literal["api", "stream", "limit", "cache", "schema", "tools"]
 Known = Literal["auth", "usage_limit", "too_long", "rate_limit", "overloaded"]
 
 CUT_OFF = "The reply was cut off at the model's output limit. Answer more briefly."
@@ -37,6 +37,7 @@ _NO_MODEL = re.compile(
 _OTHER_API = re.compile(r"(?i)v1/responses|responses api|operation is unsupported")
 # In the order in which a call gives them up.
 _FEATURES: dict[Feature, re.Pattern[str]] = {
+    "cache": re.compile(r"(?i)cach(e|ing)|\bttl\b"),
     "schema": re.compile(
         r"(?i)response.?format|schema|grammar|structured|output.?config|json mode|mime type"
     ),
@@ -98,6 +99,10 @@ def rejected(
 
 
 def _bad_request(target: Target, status: int, text: str, said: str, known: Known | None) -> WorkerError:
+    if (
+        "tool_use_failed" in text
+    ):  # Groq's word for a call that the model wrote badly, and may write well next time
+        return Interrupted(WorkerError("transient", f"The model's call to a tool was malformed {said}."))
     if _NO_MODEL.search(text):
         return unknown_model(target, said)
     if status == 403 or known == "auth":

@@ -172,6 +172,9 @@ class Turns:
                 if limit >= 2 * LEAST_OUTPUT_TOKENS:
                     endpoint.output_ceiling = limit // 2
                 return limit >= 2 * LEAST_OUTPUT_TOKENS
+            case "cache":
+                endpoint.caches = False
+                return "cache" in sent.settings
             case "schema":
                 worth = sent.parameters.output_object is not None
             case "tools":
