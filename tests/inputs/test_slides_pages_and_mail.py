@@ -144,3 +144,10 @@ def test_base64_and_markup_never_reach_a_seat():
 def test_a_page_of_endless_nesting_is_refused():
     with pytest.raises(Refused, match="never closed"):
         read_context([], b"<html>" + b"<div></b>x" * 200_000)
+
+
+def test_a_mail_whose_parts_cannot_be_found_is_not_sent_raw():
+    message = mail("Secret", cte="base64")
+    message.add_attachment("Also secret", cte="base64")
+    context = read_context([], bytes(message).replace(b'boundary="', b'boundary="other'))
+    assert (list(places(context)), "damaged" in reasons(context)) == (["Subject line"], True)

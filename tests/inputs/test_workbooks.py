@@ -156,7 +156,8 @@ def test_an_ods_reads_as_an_xlsx_does():
         + '<table:table-cell table:number-columns-repeated="16000"/>'
     )
     rows = (
-        f'<table:table-row>{cells}</table:table-row><table:table-row table:visibility="collapse">{cell("310")}</table:table-row>'
+        f"<table:table-row>{cells}</table:table-row>"
+        f'<table:table-row table:visibility="collapse">{cell("310")}</table:table-row>'
         '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
     )
     context = read_context([calc(rows, styles)])

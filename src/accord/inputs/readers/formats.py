@@ -38,7 +38,7 @@ def _parts(data: bytes, suffix: str) -> Parts:
 
 def _text_parts(data: bytes, suffix: str) -> Parts:
     """Source code may begin as a page or a mail does, so only a file with no telling name is judged by that."""
-    top = as_text(data[:8192]).lstrip("\ufeff \t\r\n")
+    top = as_text(data[:65536]).lstrip("\ufeff \t\r\n")
     unnamed = suffix in ("", ".xls", ".doc")  # many systems export a web page under these
     if suffix in MAIL_SUFFIXES or ((unnamed or suffix == ".txt") and _is_mail(top)):
         from accord.inputs.readers.mail import read_mails
@@ -58,8 +58,10 @@ def _text_parts(data: bytes, suffix: str) -> Parts:
 
 def _is_mail(top: str) -> bool:
     """A patch from `git format-patch` has such headers too, and is better read as it is."""
-    head = top.replace("\r", "").partition("\n\n")[0].lower()
-    return bool(_HEADER.match(head)) and "\nmime-version:" in f"\n{head}" and "\nsubject: [patch" not in head
+    head = top.replace("\r\n", "\n").replace("\r", "\n").partition("\n\n")[0].lower()
+    names = {line.partition(":")[0] for line in head.split("\n")}
+    is_mime = bool(names & {"mime-version", "content-transfer-encoding"})
+    return is_mime and bool(_HEADER.match(head)) and "\nsubject: [patch" not in head
 
 
 def _office_parts(data: bytes) -> Parts:

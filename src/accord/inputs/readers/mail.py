@@ -33,7 +33,9 @@ class _Policy(email.policy.EmailPolicy):
 
 def read_mails(data: bytes) -> Parts:
     """In a mailbox file, a line that begins "From " and holds a time starts each mail."""
-    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # saved again by an editor
+        data = decode(data).encode()
+    data = data.lstrip()
     mails = _NEXT_MAIL.split(data) if data.startswith(b"From ") else [data]
     if len(mails) > 1:
         return (Attachment(f"message {number}.eml", mail) for number, mail in enumerate(mails, 1))
@@ -63,6 +65,8 @@ def _parts(part: EmailMessage) -> Parts:
     elif inside:
         for each in _shown(inside) if kind == "multipart/alternative" else inside:
             yield from _parts(each)
+    elif part.get_content_maintype() == "multipart":
+        yield Gap("the mail's text and attachments, which are damaged")
     elif kind in ("text/plain", "text/html") and not (name or part.is_attachment()):
         yield from _body(part)
     elif part.get_content_maintype() == "image":
@@ -91,7 +95,7 @@ def _body(part: EmailMessage) -> Parts:
 
 
 def _paragraphs(text: str) -> Iterator[Passage]:
-    for paragraph in text.replace("\r\n", "\n").split("\n\n"):
+    for paragraph in re.split(r"\n[ \t]*\n", "\n".join(text.splitlines())):
         if paragraph.strip():
             yield Passage(text=paragraph.strip("\n"), place="paragraph", joint="\n\n")
 

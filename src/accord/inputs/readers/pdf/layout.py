@@ -11,7 +11,7 @@ from accord.inputs.readers.marks import LOWERED, RAISED, STRUCK, Span, marked
 
 # Distances are in units of the font's size.
 SPACE, WIDE_SPACE = 0.15, 0.25
-CELL_GAP = 0.9
+CELL_GAP, FIGURE_GAP = 0.9, 0.4  # the least space between two cells, and between two that hold figures
 PARAGRAPH_GAP = 1.9
 MAX_WIDTH = 240  # characters that a page's width is spread over
 PROSE_WORDS, PROSE_LINES = 4, 3  # the least that makes a column of prose
@@ -48,8 +48,10 @@ class _Phrase:
         size = self.size if self.size > word.size else word.size
         if not -size * 0.6 < word.baseline - self.baseline < size * 0.6:
             return False
-        last = self.words[-1]
-        if word.left - self.right > size * CELL_GAP or last.left - word.right > size * CELL_GAP:
+        last, gap = self.words[-1], (word.left - self.right) / size
+        if gap > CELL_GAP or last.left - word.right > size * CELL_GAP:
+            return False
+        if gap > FIGURE_GAP and _is_figure(last.text) and _is_figure(word.text):
             return False
         self.words.append(word)
         self.left, self.right = min(self.left, word.left), max(self.right, word.right)
@@ -78,6 +80,10 @@ def _phrases(words: list[Word]) -> list[_Phrase]:
         if not (phrases and phrases[-1].take(word)):
             phrases.append(_Phrase([word], len(phrases), word.left, word.right, word.baseline, word.size))
     return phrases
+
+
+def _is_figure(text: str) -> bool:
+    return text.strip("()%-\u2212$€£¥").replace(",", "").replace(".", "").isdigit() and text[-1] not in ",."
 
 
 def _rows(phrases: list[_Phrase]) -> list[_Row]:
