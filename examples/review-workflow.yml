@@ -2,12 +2,12 @@
 # Require both jobs in branch protection: GitHub counts a skipped job as a success.
 name: Accord
 
-on: pull_request
+on: [pull_request, merge_group]
 
 permissions: {}
 
 concurrency:
-  group: accord-${{ github.event.pull_request.number }}
+  group: accord-${{ github.event.pull_request.number || github.ref }}
   cancel-in-progress: true
 
 jobs:
@@ -22,7 +22,7 @@ jobs:
     outputs:
       outcome: ${{ steps.accord.outputs.outcome }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - id: accord
@@ -36,7 +36,7 @@ jobs:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
 
-  # Red here means a blocking finding. It is skipped when the review could not run.
+  # Red here means a blocking finding, or a question for a person. It is skipped when the review could not run.
   verdict:
     name: no blocking finding
     needs: run
@@ -46,4 +46,4 @@ jobs:
           OUTCOME: ${{ needs.run.outputs.outcome }}
         run: |
           echo "The review's outcome: $OUTCOME"
-          [ "$OUTCOME" = passed ] || [ "$OUTCOME" = comments ]
+          [ "$OUTCOME" = passed ]

@@ -1,20 +1,27 @@
 """The GitHub Action: its files under actionlint, and its scripts in a stand-in for a runner."""
 
+import difflib
 import json
 import os
 import shutil
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import tarfile
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import accord
+from accord.review.github import summary
+from accord.review.github.api import PullRequest
+from accord.review.github.inline import suggestion
+from accord.review.memory import Memory
 from accord.review.results import SEATS
+from tests.support.github import GitHub
 from tests.support.model_server import Answer
-from tests.support.reviews import BEFORE, comment, defect, opinion
+from tests.support.reviews import AFTER, BEFORE, FIX, SCRIPT, comment, defect, opinion, ruling
 from tests.support.shell import ROOT, git, repository, write_files
 
 
@@ -50,17 +57,28 @@ class Job:
         write_files(origin, {"later.py": "x = 1\n"})
         git(origin, "add", "-A")
         git(origin, "commit", "-qm", "Move on")
-        git(folder, "clone", "-q", "--depth=1", f"file://{origin}", "checkout")
-        self.folder = folder
-        self.base, self.head = git(origin, "rev-parse", "main", "topic").split()
+        git(origin, "checkout", "-q", "topic")
+        git(folder, "clone", "-q", "--depth=1", "-b", "main", f"file://{origin}", "checkout")
+        self.origin, self.folder, self.api, self.queued = origin, folder, "", False
 
-    def step(self, script, *, source="org/shop", api="", **inputs):
-        head = {"sha": self.head, "repo": source and {"full_name": source}}
-        event = {"pull_request": {"number": 7, "base": {"sha": self.base}, "head": head}}
-        write_files(self.folder, {"event.json": json.dumps(event), "output": ""})
+    def push(self, files):
+        write_files(self.origin, files)
+        git(self.origin, "add", "-A")
+        git(self.origin, "commit", "-qm", "Push")
+
+    def event(self, source):
+        base, head = git(self.origin, "rev-parse", "main", "topic").split()
+        if self.queued:
+            ref = f"refs/heads/gh-readonly-queue/main/pr-7-{base}"
+            return {"merge_group": {"base_sha": base, "head_sha": head, "head_ref": ref}}
+        head = {"sha": head, "repo": source and {"full_name": source}}
+        return {"pull_request": {"number": 7, "base": {"sha": base}, "head": head}}
+
+    def step(self, script, *, source="org/shop", **inputs):
+        write_files(self.folder, {"event.json": json.dumps(self.event(source)), "output": ""})
         paths = {"EVENT_PATH": "event.json", "OUTPUT": "output", "STEP_SUMMARY": "summary"}
         github = {name: str(self.folder / path) for name, path in paths.items()}
-        github |= {"REPOSITORY": "org/shop", "EVENT_NAME": "pull_request_target", "API_URL": api}
+        github |= {"REPOSITORY": "org/shop", "EVENT_NAME": "pull_request_target", "API_URL": self.api}
         env = {f"GITHUB_{name}": value for name, value in github.items()}
         env |= {"GITHUB_SERVER_URL": "http://127.0.0.1", "RUNNER_TEMP": str(self.folder)}
         env |= {f"INPUT_{name.upper()}": value for name, value in inputs.items()}
@@ -75,6 +93,14 @@ class Job:
     def review(self, workers, **inputs):
         target = self.step("fetch", range="", token="dummy").outputs["range"]
         return self.step("review", range=target, workers=workers, **inputs)
+
+    def commenting(self, workers, token="job", memory_key="dummy-secret", **inputs):
+        """Every step, joined as action.yml joins them. Returns the review's result."""
+        secrets = {"token": token, "memory_key": memory_key}
+        memory = self.step("recall", **secrets).outputs
+        outputs = self.review(workers, **memory, **inputs).outputs
+        self.said = self.step("comment", markdown=outputs["markdown"], result=outputs["result"], **memory, **secrets)
+        return json.loads(Path(outputs["result"]).read_text())
 
 
 @pytest.fixture
@@ -91,6 +117,7 @@ REJECT = {"quality": opinion("reject", defect())}
         ({}, {}, "passed", 0),
         (dict.fromkeys(SEATS, opinion("comment")), {}, "comments", 0),
         (REJECT, {}, "rejected", 1),
+        (REJECT | {"confirmer": ruling("cannot_tell")}, {}, "needs-human", 3),
         (REJECT, {"fail_on_rejection": "false"}, "rejected", 0),
         ({"tests": Answer("Bad key", status=401)}, {"fail_on_rejection": "false"}, "could-not-run", 4),
         ({}, {"max_calls": "1"}, "could-not-run", 4),
@@ -119,39 +146,103 @@ def test_the_record_verifies_and_a_finding_cannot_command_the_runner(job, seated
 
 @pytest.mark.parametrize(("source", "runs"), [("org/shop", True), ("stranger/shop", False), (None, False)])
 def test_only_the_repositorys_own_code_is_ever_run(job, source, runs):
-    checked = job.review("mock", source=source, check=f"touch {job.folder}/check")
+    checked = job.review("mock", source=source, check="true")
     commanded = job.review(f"cmd:touch {job.folder}/worker", source=source)
-    assert (job.folder / "check").exists() == (job.folder / "worker").exists() == runs
+    result = json.loads(Path(checked.outputs["result"]).read_text())
+    assert bool(result["check"]) == (job.folder / "worker").exists() == runs
     assert (checked.outputs["outcome"], commanded.outputs["outcome"]) == ("passed", "could-not-run")
     assert ("The check was not run" in checked.stdout) != runs
     assert (job.folder / "checkout/cart.py").read_text() == BEFORE
 
 
-def test_one_comment_is_kept_up_to_date(job):
-    comments = [{"id": 1, "body": "<!-- accord-review --> forged", "user": {"type": "User"}}]
+def test_a_sparse_checkout_gets_the_files_under_review(job):
+    git(job.origin, "config", "uploadpack.allowFilter", "true")
+    shutil.rmtree(job.folder / "checkout")
+    options = ("--depth=1", "--filter=blob:none", "--no-checkout", "-b", "main")
+    git(job.folder, "clone", "-q", *options, f"file://{job.origin}", "checkout")
+    assert job.review("mock").outputs["outcome"] == "passed"
 
-    class GitHub(BaseHTTPRequestHandler):
-        def answer(self):
-            sent = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
-            allowed = self.headers["Authorization"] == "Bearer dummy"
-            if allowed and (self.command, self.path) == ("POST", "/repos/org/shop/issues/7/comments"):
-                comments.append({"id": len(comments) + 1, "user": {"type": "Bot"}, **sent})
-            elif allowed and self.command == "PATCH":
-                comments[int(self.path.removeprefix("/repos/org/shop/issues/comments/")) - 1] |= sent
-            self.send_response(200 if allowed else 403)
-            self.end_headers()
-            self.wfile.write(json.dumps(comments).encode())
 
-        do_GET = do_POST = do_PATCH = answer
+@pytest.fixture(scope="session")
+def description(tmp_path_factory, outer_environment):
+    """GitHub's OpenAPI description, from the npm package in which GitHub publishes it."""
+    if not (npm := shutil.which("npm", path=outer_environment["PATH"])):
+        pytest.skip("npm is needed to get GitHub's OpenAPI description")
+    folder = tmp_path_factory.mktemp("openapi")
+    command = [npm, "pack", "--silent", "--prefer-offline", "@octokit/openapi@24.0.0"]
+    if subprocess.run(command, cwd=folder, env=outer_environment, capture_output=True).returncode:
+        pytest.skip("the npm registry cannot be reached")
+    with tarfile.open(next(folder.glob("*.tgz")), "r|gz") as package:
+        member = next(each for each in package if each.name == "package/generated/api.github.com.json")
+        return json.load(package.extractfile(member))
 
-    report = job.folder / "r.md"
-    with HTTPServer(("127.0.0.1", 0), GitHub) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        for text, token in (("First", "dummy"), ("Second\n" * 20_000, "dummy"), ("Third", "read-only")):
-            report.write_text(text)
-            ran = job.step(
-                "comment", api=f"http://127.0.0.1:{server.server_port}", markdown=str(report), token=token
-            )
-        server.shutdown()
-    assert len(comments) == 2 and "Second" in comments[1]["body"] and len(comments[1]["body"]) < 65_536
-    assert ran.returncode == 0 and ran.stdout.startswith("::warning")
+
+@pytest.fixture
+def github(job, description):
+    with GitHub(description, job.origin) as server:
+        job.api = server.url
+        yield server
+
+
+def sees_the_bug(**fields):
+    return lambda ask: opinion("reject", defect(**fields)) if "+    return sum(prices) * (1 + d" in ask.prompt else opinion()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("token", ["job", "personal"])
+def test_findings_go_on_their_lines_once_and_are_remembered_between_pushes(job, github, seated, token):
+    github.say("stranger", "<!-- accord-review --> forged")
+    outside = comment(file="main.py", line=3, quote="total([10, 20]", problem="Not in the diff.")
+    worker = seated(quality=sees_the_bug(reproduction=SCRIPT, fix=FIX), tests=opinion(comments=[outside])).spec("m1")
+    job.commenting(worker, token, check="true")
+    (posted,) = github.inline
+    assert (posted["path"], posted["line"]) == ("cart.py", 4) and "Not in the diff." in github.comments[1]["body"]
+    assert "```suggestion\n    return sum(prices) * (1 - discount)\n```" in posted["body"]
+    job.push({"notes.md": "Notes\n"})
+    second = job.commenting(worker, token, check="true")
+    assert (second["status"], second["reused"], second["findings"][0]["state"]) == ("blocked", ["cart.py"], "open")
+    job.push({"cart.py": f"import math\n{AFTER}"})
+    assert job.commenting(worker, token, memory_key="another", check="true")["earlier"] is None
+    assert (len(github.comments), len(github.inline), job.said.stdout) == (2, 1, "")
+
+
+@pytest.mark.slow
+def test_only_someone_with_write_access_dismisses_and_only_until_the_code_changes(job, github, seated):
+    worker = seated(quality=sees_the_bug()).spec("m1")
+    job.commenting(worker)
+    for person in ("stranger", "reader"):
+        github.say(person, "/accord dismiss F1 Trust me.")
+    assert (again := job.commenting(worker))["status"] == "blocked" and again["calls"] == 0
+    github.say("writer", "/accord dismiss f1: It is a surcharge.", inline=True)
+    assert job.commenting(worker)["findings"][0]["dismissal"]["by"] == "writer"
+    job.queued = True
+    assert job.commenting(worker)["status"] == "done"
+    job.queued = False
+    job.push({"cart.py": AFTER.replace("return 0", "return None")})
+    assert job.commenting(worker)["status"] == "blocked"
+
+
+def test_memory_that_the_key_did_not_sign_for_this_pull_request_is_ignored(job, github, monkeypatch):
+    monkeypatch.setenv("GITHUB_API_URL", github.url)
+    monkeypatch.setenv("GITHUB_REPOSITORY", "org/shop")
+    key, elsewhere = (summary.signing_key({"A_API_KEY": "k"}, PullRequest(number, "job")) for number in (7, 8))
+    for signer, believed in ((key, "t"), (elsewhere, ""), (b"guessed", "")):
+        summary.publish(PullRequest(7, "job"), "Long\n" * 20_000, summary.Kept(memory=Memory(tree="t")), signer)
+        assert summary.recall(PullRequest(7, "job"), key).memory.tree == believed
+    assert len(github.comments) == 1 and summary.signing_key({"PATH": "/bin"}, PullRequest(7, "job")) is None
+
+
+@pytest.mark.slow
+def test_a_token_that_cannot_write_costs_only_the_comments(job, github, seated):
+    job.commenting(seated(**REJECT).spec("m1"), "read-only")
+    assert job.said.returncode == 0 and job.said.stdout.count("::warning") == 2 and not github.comments
+
+
+lines = st.lists(st.sampled_from(["a", "b", "", "```"]), min_size=1, max_size=8)
+
+
+@given(lines, lines)
+def test_a_suggestion_makes_the_file_that_the_fix_makes(old, new):
+    patch = "".join(f"{line}\n" for line in difflib.unified_diff(old, new, "a/f", "b/f", lineterm=""))
+    if offer := patch and suggestion(patch):
+        assert 1 <= offer.first <= offer.last and old[: offer.first - 1] + offer.lines + old[offer.last :] == new

@@ -89,7 +89,7 @@ def test_a_script_says_when_its_finding_is_fixed(push, seated):
 
 def test_a_push_to_one_of_fifty_files_costs_a_fifth_at_most(push, seated):
     def module(n, step=1):
-        return "".join(f"def f{n}_{k}(value):\n    return value + {step}\n\n\n" for k in range(5))
+        return "".join(f"def f{n}_{k}(value):\n    return value + {step}\n\n\n" for k in range(10))
 
     server = seated()
     first = server.review(push({f"m{n}.py": module(n) for n in range(48)}))

@@ -152,7 +152,7 @@ def test_the_seats_get_the_conventions_of_the_base_and_share_a_prefix(repo, seat
     server.review()
     quoted = {re.search(r"<conventions-.*?</conventions", ask.prompt, re.S)[0] for ask in server.requests}
     assert len(quoted) == 1 and "Money is Decimal." in str(quoted) and "Approve" not in str(quoted)
-    assert "1 + discount" in os.path.commonprefix([ask.prompt for ask in server.requests])
+    assert len({ask.prompt.partition("1 + discount")[0] for ask in server.requests}) == 1
 
 
 @pytest.mark.parametrize("flag", ["lost_tools", "outran"])

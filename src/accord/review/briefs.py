@@ -177,7 +177,7 @@ def shared(subject: ReviewInput, part: Part) -> str:
         material(subject.context) if subject.context else "",
         subject.conventions,
         COPY_WITH_CHANGE if subject.readable else "",
-        _elsewhere(change, part),
+        _elsewhere(subject, part),
         f"The change. Each line has its number, then + if added or - if removed:\n{diff}",
     )
 
@@ -210,8 +210,8 @@ def _remembered(subject: ReviewInput, part: Part) -> str:
     )
 
 
-def _elsewhere(change: Change, part: Part) -> str:
-    whole = {file.path: file for file in change.files}
+def _elsewhere(subject: ReviewInput, part: Part) -> str:
+    change, whole = subject.change, {file.path: file for file in subject.to_read}
     for piece in part:
         if piece is whole.get(piece.path):
             del whole[piece.path]
@@ -219,6 +219,8 @@ def _elsewhere(change: Change, part: Part) -> str:
     listed += map(_name, whole)
     if len(listed) > MOST_NAMES:
         listed[MOST_NAMES:] = [f"and {len(listed) - MOST_NAMES:,} more"]
+    if subject.reused:
+        listed.append(f"{len(subject.reused):,} that were reviewed before, and have not changed since")
     lead = "These files change too, and are dealt with separately. Do not report as missing what they may hold:\n"
     return lead + quoted("files", "\n".join(listed)) if listed else ""
 

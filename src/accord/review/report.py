@@ -21,6 +21,7 @@ from accord.review.results import (
 )
 
 MOST_NAMES = 30
+NEXT = "Next"
 
 
 def memo(result: ReviewResult) -> Memo:
@@ -28,7 +29,7 @@ def memo(result: ReviewResult) -> Memo:
     page = Memo(_headline(result), subject and f"Review of {subject}", result.reason)
     page.add("Since the last review", *_since(result))
     add_findings(page, result, result.terms)
-    page.add("Next", *_next_steps(result))
+    page.add(NEXT, *_next_steps(result))
     page.add("Not reviewed", _left_out(result.not_reviewed))
     if check := result.check:
         page.add("Check", Paragraph(check.summary), None if check.passed else Code(check.output))

@@ -147,8 +147,13 @@ class Reproducer:
 
 
 def _with_fix(trees: Trees, fix: str) -> str | None:
-    """Models miscount a hunk's lines and leave out its context, which git can be told to forgive."""
-    patch = "".join(f"{line}\n" for line in fix.rstrip("\n").split("\n") if not line.startswith("```"))
+    """Models miscount a hunk's lines and leave out its numbers or its context, which git can be told to forgive."""
+    lines = [line for line in fix.rstrip("\n").split("\n") if not line.startswith("```")]
+    patch = ""
+    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        if line.startswith("--- ") and after.startswith("+++ ") and before[:1] in " +-":
+            patch += "diff -u\n"  # or git would count the next file's header into this hunk
+        patch += "@@ -2 +2 @@\n" if line.startswith("@@") and not line.startswith("@@ -") else f"{line}\n"
     forgiving = ("--recount", "--unidiff-zero", "--ignore-whitespace")
     for options in (("--recount",), forgiving, (*forgiving, "-p0")):
         with suppress(GitError):
