@@ -33,7 +33,9 @@ def fetch(commits: list[str]) -> None:
     shallow = subprocess.check_output(["git", "rev-parse", "--is-shallow-repository"], text=True).strip()
     history = ["--unshallow"] if shallow == "true" else []
     # A sparse checkout is a partial clone, whose filter would leave out the very files under review.
-    partial = subprocess.run(["git", "config", "remote.origin.partialclonefilter"], capture_output=True).stdout
+    partial = subprocess.run(
+        ["git", "config", "remote.origin.partialclonefilter"], capture_output=True
+    ).stdout
     history += ["--no-filter", "--refetch"] if partial else []
     command = [
         "git",

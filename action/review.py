@@ -47,7 +47,11 @@ def review(folder: Path) -> dict:
         if any(spec.partition(":")[0] not in READ_ONLY_WORKERS for spec in workers):
             return {"reason": "The change may come from a fork, so only API workers may review it."}
         if options.pop("check") or reproduce:
-            annotate("warning", "The check was not run, nor any script: the change may come from a fork.", title="Accord")
+            annotate(
+                "warning",
+                "The check was not run, nor any script: the change may come from a fork.",
+                title="Accord",
+            )
         reproduce = False
     options |= {"out-md": str(folder / "review.md"), "out-sarif": str(folder / "review.sarif")}
     flags = [f"--{name}={value}" for name, value in options.items() if value] + ["--reproduce"] * reproduce

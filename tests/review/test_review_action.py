@@ -99,7 +99,9 @@ class Job:
         secrets = {"token": token, "memory_key": memory_key}
         memory = self.step("recall", **secrets).outputs
         outputs = self.review(workers, **memory, **inputs).outputs
-        self.said = self.step("comment", markdown=outputs["markdown"], result=outputs["result"], **memory, **secrets)
+        self.said = self.step(
+            "comment", markdown=outputs["markdown"], result=outputs["result"], **memory, **secrets
+        )
         return json.loads(Path(outputs["result"]).read_text())
 
 
@@ -185,7 +187,9 @@ def github(job, description):
 
 
 def sees_the_bug(**fields):
-    return lambda ask: opinion("reject", defect(**fields)) if "+    return sum(prices) * (1 + d" in ask.prompt else opinion()
+    return lambda ask: (
+        opinion("reject", defect(**fields)) if "+    return sum(prices) * (1 + d" in ask.prompt else opinion()
+    )
 
 
 @pytest.mark.slow
@@ -193,14 +197,22 @@ def sees_the_bug(**fields):
 def test_findings_go_on_their_lines_once_and_are_remembered_between_pushes(job, github, seated, token):
     github.say("stranger", "<!-- accord-review --> forged")
     outside = comment(file="main.py", line=3, quote="total([10, 20]", problem="Not in the diff.")
-    worker = seated(quality=sees_the_bug(reproduction=SCRIPT, fix=FIX), tests=opinion(comments=[outside])).spec("m1")
+    worker = seated(
+        quality=sees_the_bug(reproduction=SCRIPT, fix=FIX), tests=opinion(comments=[outside])
+    ).spec("m1")
     job.commenting(worker, token, check="true")
     (posted,) = github.inline
-    assert (posted["path"], posted["line"]) == ("cart.py", 4) and "Not in the diff." in github.comments[1]["body"]
+    assert (posted["path"], posted["line"]) == ("cart.py", 4) and "Not in the diff." in github.comments[1][
+        "body"
+    ]
     assert "```suggestion\n    return sum(prices) * (1 - discount)\n```" in posted["body"]
     job.push({"notes.md": "Notes\n"})
     second = job.commenting(worker, token, check="true")
-    assert (second["status"], second["reused"], second["findings"][0]["state"]) == ("blocked", ["cart.py"], "open")
+    assert (second["status"], second["reused"], second["findings"][0]["state"]) == (
+        "blocked",
+        ["cart.py"],
+        "open",
+    )
     job.push({"cart.py": f"import math\n{AFTER}"})
     assert job.commenting(worker, token, memory_key="another", check="true")["earlier"] is None
     assert (len(github.comments), len(github.inline), job.said.stdout) == (2, 1, "")
@@ -225,9 +237,13 @@ def test_only_someone_with_write_access_dismisses_and_only_until_the_code_change
 def test_memory_that_the_key_did_not_sign_for_this_pull_request_is_ignored(job, github, monkeypatch):
     monkeypatch.setenv("GITHUB_API_URL", github.url)
     monkeypatch.setenv("GITHUB_REPOSITORY", "org/shop")
-    key, elsewhere = (summary.signing_key({"A_API_KEY": "k"}, PullRequest(number, "job")) for number in (7, 8))
+    key, elsewhere = (
+        summary.signing_key({"A_API_KEY": "k"}, PullRequest(number, "job")) for number in (7, 8)
+    )
     for signer, believed in ((key, "t"), (elsewhere, ""), (b"guessed", "")):
-        summary.publish(PullRequest(7, "job"), "Long\n" * 20_000, summary.Kept(memory=Memory(tree="t")), signer)
+        summary.publish(
+            PullRequest(7, "job"), "Long\n" * 20_000, summary.Kept(memory=Memory(tree="t")), signer
+        )
         assert summary.recall(PullRequest(7, "job"), key).memory.tree == believed
     assert len(github.comments) == 1 and summary.signing_key({"PATH": "/bin"}, PullRequest(7, "job")) is None
 
@@ -245,4 +261,6 @@ lines = st.lists(st.sampled_from(["a", "b", "", "```"]), min_size=1, max_size=8)
 def test_a_suggestion_makes_the_file_that_the_fix_makes(old, new):
     patch = "".join(f"{line}\n" for line in difflib.unified_diff(old, new, "a/f", "b/f", lineterm=""))
     if offer := patch and suggestion(patch):
-        assert 1 <= offer.first <= offer.last and old[: offer.first - 1] + offer.lines + old[offer.last :] == new
+        assert (
+            1 <= offer.first <= offer.last and old[: offer.first - 1] + offer.lines + old[offer.last :] == new
+        )

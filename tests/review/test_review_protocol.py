@@ -1,7 +1,6 @@
 """Whole reviews, with scripted seats over real HTTP and a real repository."""
 
 import json
-import os
 import re
 import shutil
 from dataclasses import replace

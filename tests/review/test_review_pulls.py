@@ -44,7 +44,11 @@ esac
 def test_a_pull_request_is_reviewed_and_remembered_from_any_folder(push, repo, seated, tmp_path, where):
     server, folder = seated(quality=opinion("reject", defect())), tmp_path / where if where else repo
     first = server.review(f"{URL}/files?w=1#top", workspace=folder)
-    assert (first.status, first.reviewed, first.purpose) == ("blocked", ["cart.py"], "Add discounts\n\nHalf off.")
+    assert (first.status, first.reviewed, first.purpose) == (
+        "blocked",
+        ["cart.py"],
+        "Add discounts\n\nHalf off.",
+    )
     assert bool(server.requests[0].tools) == (where != "nowhere")
     assert server.review(URL, workspace=folder).calls == 0
     push({"notes.md": "Notes\n"})
@@ -53,7 +57,9 @@ def test_a_pull_request_is_reviewed_and_remembered_from_any_folder(push, repo, s
     assert accord.verify(later.run_id).recomputed
 
 
-@pytest.mark.parametrize(("url", "words"), [(URL + "0", "Could not resolve"), ("https://x.example/a/b", "address")])
+@pytest.mark.parametrize(
+    ("url", "words"), [(URL + "0", "Could not resolve"), ("https://x.example/a/b", "address")]
+)
 def test_a_wrong_address_is_refused(push, url, words):
     with pytest.raises(Refused, match=words):
         accord.review(url, mock=True)

@@ -53,9 +53,14 @@ def test_a_fix_is_tested_only_if_it_mends_the_script_and_keeps_the_check_green(
     assert finding.evidence == "reproduced" and fault in finding.trial.fix_fault and result.patch is None
 
 
-@pytest.mark.parametrize("fix", [f"```diff\n{FIX}```", FIX.replace("@@ -9,9 +9,9 @@", "@@"), FIX.replace(" a/", " ")])
+@pytest.mark.parametrize(
+    "fix", [f"```diff\n{FIX}```", FIX.replace("@@ -9,9 +9,9 @@", "@@"), FIX.replace(" a/", " ")]
+)
 def test_a_fix_is_taken_as_models_write_them(repo, seated, fix):
-    assert "+    return sum(prices) * (1 - discount)" in seated(quality=rejecting(fix=fix)).review(check="true").patch
+    assert (
+        "+    return sum(prices) * (1 - discount)"
+        in seated(quality=rejecting(fix=fix)).review(check="true").patch
+    )
 
 
 def test_in_new_code_the_fix_is_what_makes_the_script_pass(repo, seated):

@@ -47,10 +47,14 @@ class GitHub(HTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
-        assert not self.faults
+        assert not self.faults, self.faults
 
     def say(self, login, body, inline=False, **fields):
-        made = self._example("pull-request-review-comment-items")[0] if inline else self._example("issue-comment")
+        made = (
+            self._example("pull-request-review-comment-items")[0]
+            if inline
+            else self._example("issue-comment")
+        )
         number = len(self.comments + self.inline) + 1
         user = made["user"] | {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
         # The examples' `author_association` is COLLABORATOR, which a reader has too.
@@ -73,7 +77,10 @@ class GitHub(HTTPServer):
             schema = self._validate(sent, operation["requestBody"])
             assert set(sent) <= set(schema["properties"]) and len(sent["body"]) <= 65_536
         by_an_app = TOKENS[token].endswith("[bot]")
-        if (by_an_app and not operation["x-github"]["enabledForGitHubApps"]) or (token, method != "get") == ("read-only", True):
+        if (by_an_app and not operation["x-github"]["enabledForGitHubApps"]) or (token, method != "get") == (
+            "read-only",
+            True,
+        ):
             return 403, {"message": "Resource not accessible by integration"}, None
         status, body = self.routes[method, template](TOKENS[token], (found.groups() or [""])[-1], sent)
         self._validate(body, self._resolved(operation["responses"][str(status)]))
@@ -83,7 +90,9 @@ class GitHub(HTTPServer):
         return status, body[page - 1 : page], page < len(body) and f"{self.url}{path}?page={page + 1}"
 
     def _user(self, login, *_):
-        return 200, self._example("private-user-response-with-public-and-private-profile-information") | {"login": login}
+        return 200, self._example("private-user-response-with-public-and-private-profile-information") | {
+            "login": login
+        }
 
     def _permission(self, _, login, __):
         if login not in ACCESS:
@@ -104,10 +113,14 @@ class GitHub(HTTPServer):
         names = git(self.origin, "diff", "--name-only", "main...topic").split()
         diffs = {name: git(self.origin, "diff", "main...topic", "--", name) for name in names}
         example = self._example("diff-entry-items")[0]
-        return [example | {"filename": name, "patch": diff[diff.index("@@") : -1]} for name, diff in diffs.items()]
+        return [
+            example | {"filename": name, "patch": diff[diff.index("@@") : -1]} for name, diff in diffs.items()
+        ]
 
     def _review(self, login, _, sent):
-        assert sent["event"] == "COMMENT" and sent["commit_id"] == git(self.origin, "rev-parse", "topic").strip()
+        assert (
+            sent["event"] == "COMMENT" and sent["commit_id"] == git(self.origin, "rev-parse", "topic").strip()
+        )
         patches = {file["filename"]: file["patch"] for file in self._files()}
         for comment in sent["comments"]:
             hunks = re.findall(r"^@@ \S+ \+(\d+),?(\d*) @@", patches[comment["path"]], re.M)

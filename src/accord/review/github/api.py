@@ -38,9 +38,13 @@ class PullRequest:
 
     def comment(self, body: str, earlier: Json | None) -> None:
         if earlier:
-            self._client.patch(f"{self._top}/issues/comments/{earlier['id']}", json={"body": body}).raise_for_status()
+            self._client.patch(
+                f"{self._top}/issues/comments/{earlier['id']}", json={"body": body}
+            ).raise_for_status()
         else:
-            self._client.post(f"{self._top}/issues/{self.number}/comments", json={"body": body}).raise_for_status()
+            self._client.post(
+                f"{self._top}/issues/{self.number}/comments", json={"body": body}
+            ).raise_for_status()
 
     def review(self, commit: str, body: str, comments: list[Json]) -> None:
         """All the inline comments at once, so that people get one notification."""
@@ -51,7 +55,11 @@ class PullRequest:
     def _login(self) -> str | None:
         """A person's token has a login. A job's or an app's is refused here, and writes as a bot."""
         answer = self._client.get("/user")
-        return None if answer.status_code == httpx2.codes.FORBIDDEN else answer.raise_for_status().json()["login"]
+        return (
+            None
+            if answer.status_code == httpx2.codes.FORBIDDEN
+            else answer.raise_for_status().json()["login"]
+        )
 
     def _may_write(self, login: str) -> bool:
         """A comment's `author_association` would not do: a member or a collaborator may only be able to read."""

@@ -83,7 +83,11 @@ def _comment(finding: Finding, terms: dict[str, str], shown: dict[str, list[rang
         return None
     body = f"<!-- accord-finding {finding.id} {_code(finding)} -->\n{_text(finding, terms, offer)}"
     span = {"start_line": first, "start_side": "RIGHT"} if first < last else {}
-    return {"path": path, "line": last, "side": "RIGHT", "body": body, **span} if len(body) <= MOST_CHARS else None
+    return (
+        {"path": path, "line": last, "side": "RIGHT", "body": body, **span}
+        if len(body) <= MOST_CHARS
+        else None
+    )
 
 
 def _text(finding: Finding, terms: dict[str, str], offer: Suggestion | None) -> str:
@@ -92,7 +96,9 @@ def _text(finding: Finding, terms: dict[str, str], offer: Suggestion | None) -> 
     if offer:
         lines = "".join(f"{line}\n" for line in offer.lines)
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", lines))])
-        parts.append(f"**Tested fix:** With it, the script and the check pass.\n\n{fence}suggestion\n{lines}{fence}\n")
+        parts.append(
+            f"**Tested fix:** With it, the script and the check pass.\n\n{fence}suggestion\n{lines}{fence}\n"
+        )
     if finding.stands:
         parts.append(f"To overrule it, reply `/accord dismiss {finding.id} REASON` and run the job again.")
     return "\n".join(parts)
@@ -104,4 +110,6 @@ def _ranges(patch: str) -> list[range]:
         hunks = parse_hunks(f"--- a\n+++ b\n{patch}")
     except Damaged:
         return []
-    return [range(hunk.new_start, hunk.new_start + sum(line[0] in " +" for line in hunk.lines)) for hunk in hunks]
+    return [
+        range(hunk.new_start, hunk.new_start + sum(line[0] in " +" for line in hunk.lines)) for hunk in hunks
+    ]

@@ -46,7 +46,9 @@ def recall(pull: PullRequest, key: bytes) -> Kept:
         if command and user and comment["node_id"] not in kept.heard and pull.may_write(user["login"]):
             kept.heard.append(comment["node_id"])
             note = redact(command[2].strip())[:1000]
-            kept.memory.dismiss(command[1].upper(), Dismissal(by=user["login"], note=note, at=comment["created_at"]))
+            kept.memory.dismiss(
+                command[1].upper(), Dismissal(by=user["login"], note=note, at=comment["created_at"])
+            )
     return kept
 
 
@@ -79,7 +81,9 @@ def _ever_smaller(kept: Kept) -> Iterator[Kept]:
     yield (kept := kept.model_copy(deep=True))
     kept.memory.files, kept.memory.terms = {}, ""
     yield kept
-    kept.memory.findings = [finding for finding in kept.memory.findings if finding.stands or finding.dismissal]
+    kept.memory.findings = [
+        finding for finding in kept.memory.findings if finding.stands or finding.dismissal
+    ]
     yield kept
     kept.memory.findings = [finding for finding in kept.memory.findings if finding.dismissal]
     yield kept
