@@ -49,7 +49,7 @@ def review(folder: Path) -> dict:
         if options.pop("check") or reproduce:
             annotate(
                 "warning",
-                "The check was not run, nor any script: the change may come from a fork.",
+                "The check was not run, nor any script: this may be a fork.",
                 title="Accord",
             )
         reproduce = False

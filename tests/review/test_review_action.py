@@ -21,7 +21,7 @@ from accord.review.memory import Memory
 from accord.review.results import SEATS
 from tests.support.github import GitHub
 from tests.support.model_server import Answer
-from tests.support.reviews import AFTER, BEFORE, FIX, SCRIPT, comment, defect, opinion, ruling
+from tests.support.reviews import AFTER, BEFORE, FIX, SCRIPT, comment, defect, opinion, ruling, sees_the_bug
 from tests.support.shell import ROOT, git, repository, write_files
 
 
@@ -184,12 +184,6 @@ def github(job, description):
     with GitHub(description, job.origin) as server:
         job.api = server.url
         yield server
-
-
-def sees_the_bug(**fields):
-    return lambda ask: (
-        opinion("reject", defect(**fields)) if "+    return sum(prices) * (1 + d" in ask.prompt else opinion()
-    )
 
 
 @pytest.mark.slow

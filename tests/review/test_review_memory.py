@@ -7,14 +7,10 @@ import pytest
 import accord
 from accord.domain.errors import Refused
 from tests.support import shell
-from tests.support.reviews import AFTER, BEFORE, FIX, SCRIPT, comment, defect, opinion, ruling
+from tests.support.reviews import AFTER, BEFORE, FIX, SCRIPT, comment, opinion, ruling, sees_the_bug
 from tests.support.shell import git, write_files
 
 BUG = "4 +    return sum(prices) * (1 + discount)"
-
-
-def sees_the_bug(**fields):
-    return lambda ask: opinion("reject", defect(**fields)) if BUG[2:] in ask.prompt else opinion()
 
 
 @pytest.fixture

@@ -76,11 +76,8 @@ class GitHub(HTTPServer):
         if method != "get":
             schema = self._validate(sent, operation["requestBody"])
             assert set(sent) <= set(schema["properties"]) and len(sent["body"]) <= 65_536
-        by_an_app = TOKENS[token].endswith("[bot]")
-        if (by_an_app and not operation["x-github"]["enabledForGitHubApps"]) or (token, method != "get") == (
-            "read-only",
-            True,
-        ):
+        not_for_apps = TOKENS[token].endswith("[bot]") and not operation["x-github"]["enabledForGitHubApps"]
+        if not_for_apps or (token == "read-only" and method != "get"):
             return 403, {"message": "Resource not accessible by integration"}, None
         status, body = self.routes[method, template](TOKENS[token], (found.groups() or [""])[-1], sent)
         self._validate(body, self._resolved(operation["responses"][str(status)]))
@@ -90,15 +87,15 @@ class GitHub(HTTPServer):
         return status, body[page - 1 : page], page < len(body) and f"{self.url}{path}?page={page + 1}"
 
     def _user(self, login, *_):
-        return 200, self._example("private-user-response-with-public-and-private-profile-information") | {
-            "login": login
-        }
+        example = self._example("private-user-response-with-public-and-private-profile-information")
+        return 200, example | {"login": login}
 
     def _permission(self, _, login, __):
         if login not in ACCESS:
             return 404, {"message": "Not Found"}
         example = self._example("repository-collaborator-permission-response-if-user-has-admin-permissions")
-        return 200, example | {"permission": ACCESS[login], "role_name": ACCESS[login]}
+        role = {"role_name": ACCESS[login]}
+        return 200, example | role | {"permission": ACCESS[login], "user": example["user"] | role}
 
     def _comment(self, login, _, sent):
         return 201, self.say(login, sent["body"])

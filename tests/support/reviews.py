@@ -62,6 +62,12 @@ def ruling(ruling="upheld", **fields):
     return {"evidence": "Traced it.", **cited, "ruling": ruling} | fields
 
 
+def sees_the_bug(**fields):
+    """A seat that rejects whenever its diff has the flipped sign."""
+    line = "+    return sum(prices) * (1 + discount)"
+    return lambda ask: opinion("reject", defect(**fields)) if line in ask.prompt else opinion()
+
+
 def in_turn(*replies):
     """A seat that gives each reply in turn, and then keeps to the last."""
     left = list(replies)

@@ -137,7 +137,7 @@ def _memory(session: Session, request: ReviewRequest, file: Path | None) -> Memo
 def _line(read: changes.Read, target: str | None, is_patch: bool) -> Line:
     base = read.trees.base if read.trees else read.change.tree
     if url := pull_url(target or ""):
-        return Line(branch=url, since=url, base=base)
+        return Line(branch=url, since=url, base=base if read.trees else "")
     if is_patch or not read.origin:
         return Line(root=read.origin.root if read.origin else "", branch=read.change.source, base=base)
     branch, since = line_of(Path(read.origin.root), target or "HEAD")

@@ -33,7 +33,9 @@ class _Policy(email.policy.EmailPolicy):
 
 def read_mails(data: bytes) -> Parts:
     """In a mailbox file, a line that begins "From " and holds a time starts each mail."""
-    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # saved again by an editor
+    if data.startswith(
+        (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    ):  # saved again by an editor
         data = decode(data).encode()
     data = data.lstrip()
     mails = _NEXT_MAIL.split(data) if data.startswith(b"From ") else [data]
