@@ -17,6 +17,7 @@ from accord.checks.running import Site
 from accord.domain.checks import Fixed
 from accord.domain.grants import Grants
 from accord.git.store import Store
+from accord.inputs.text import as_text
 from accord.process.git import names
 
 
@@ -155,7 +156,7 @@ class Installer:
 
     def _text(self, tree: str, path: str) -> str:
         answer = self._store.git("cat-file", "--batch", stdin=os.fsencode(f"{tree}:{path}\n"))
-        return answer.partition(b"\n")[2].decode("utf-8-sig", errors="replace").strip()
+        return as_text(answer.partition(b"\n")[2]).removeprefix("\ufeff").strip()
 
 
 def _dependencies(path: str, text: str) -> object:
@@ -199,4 +200,4 @@ def _listed(manager: Manager, lock: str) -> set[str]:
 def _on_disk(site: Site, path: str) -> str:
     """A link could lead to a file that the sandbox hides."""
     file = site.environment.copy / path
-    return file.read_text(errors="replace") if file.is_file() and file.resolve() == file else ""
+    return as_text(file.read_bytes()) if file.is_file() and file.resolve() == file else ""

@@ -10,6 +10,7 @@ from pathlib import Path
 from accord.checks.retarget import MAX_REWRITTEN, POINTERS, Moves
 from accord.git.copies import remove
 from accord.git.listing import CACHES, is_installed
+from accord.inputs.text import as_text
 from accord.screening.secrets import find_credentials, is_secret_file
 
 MAX_IGNORED_BYTES = 2 * 1024**3  # for each ignored file or folder that holds no installed packages
@@ -124,7 +125,7 @@ class IgnoredFiles:
         if not small or len(self._found) > _SEARCHED_FILES or not os.access(file, os.R_OK):
             return False
         data = file.read_bytes()
-        return b"\0" not in data and bool(find_credentials(data.decode(errors="replace")))
+        return b"\0" not in data and bool(find_credentials(as_text(data)))
 
 
 def _copy_file(source: str, target: str, status: os.stat_result, moves: Moves | None) -> None:

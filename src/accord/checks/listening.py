@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from accord.checks.runners import Case, from_jest, from_junit, from_probe
+from accord.inputs.text import as_text
 
 PROBES = Path(__file__).with_name("probes")
 MAX_REPORT_BYTES = 32 * 1024 * 1024
@@ -92,7 +93,7 @@ class Listener:
             if not real.is_file() or real.stat().st_mtime_ns < self._started:
                 return ""
             with real.open("rb") as opened:
-                return opened.read(MAX_REPORT_BYTES).decode(errors="replace")
+                return as_text(opened.read(MAX_REPORT_BYTES))
         except OSError:
             return ""
 

@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 from accord.checks.running import Site
 from accord.domain.checks import CheckRun
 from accord.domain.grants import Grants
+from accord.inputs.text import as_text
 
 _OFFLINE = re.compile(
     r"Network is unreachable|Temporary failure in name resolution|Name or service not known|nodename nor servname"
@@ -154,7 +155,7 @@ class Obstacles:
             if (
                 _MANIFESTS.fullmatch(file.name)
                 and file.is_file()
-                and declared.search(file.read_text(errors="replace"))
+                and declared.search(as_text(file.read_bytes()))
             ):
                 return path
         return ""

@@ -98,6 +98,6 @@ class Tracebacks:
         """Only whole lines are kept, since a cut can leave half a credential that no rule knows."""
         if len(output) <= _FLOOD:
             return output
-        middle = [without_colour(part.decode(errors="replace")) for part in self._kept]
+        middle = [without_colour(as_text(part)) for part in self._kept]
         parts = [f"\n{output[: _FLOOD // 16]}", *middle, f"{output[-_FLOOD // 4 :]}\n"]
         return "\n[...]\n".join(part.partition("\n")[2].rpartition("\n")[0] for part in parts)

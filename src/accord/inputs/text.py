@@ -23,7 +23,9 @@ _SUPERSETS = {
     **{"shift_jis": "cp932", "windows-874": "cp874", "iso-8859-8-i": "iso-8859-8"},
 }
 # Each byte that is not UTF-8, as "surrogateescape" leaves it, with its meaning in Windows-1252.
-_STRAYS = {0xDC00 + byte: bytes([byte]).decode(USUAL, "backslashreplace") for byte in range(0x80, 0x100)}
+LETTER_FOR_BYTE = {
+    0xDC00 + byte: bytes([byte]).decode(USUAL, "ignore") or chr(byte) for byte in range(0x80, 0x100)
+}
 
 
 class Unreadable(Refused):
@@ -52,7 +54,9 @@ def as_text(data: bytes) -> str:
         return data.decode(encoding, "replace")
     text = data.decode(errors="surrogateescape")
     return (
-        text if text.isascii() or len(text.encode(errors="ignore")) == len(data) else text.translate(_STRAYS)
+        text
+        if text.isascii() or len(text.encode(errors="ignore")) == len(data)
+        else text.translate(LETTER_FOR_BYTE)
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from accord.domain.errors import Refused
 from accord.domain.workers import Call, Completion, Usage, WorkerError, WorkerInfo
+from accord.inputs.text import as_text
 from accord.process.running import MAX_OUTPUT, Finished, child_env, run_process, scratch_folder
 from accord.screening.secrets import mask
 from accord.workers.masking import detail, embedded_secrets, mask_spec
@@ -67,9 +68,9 @@ class CommandWorker:
         return self._reply(finished, writing)
 
     def _reply(self, finished: Finished, writing: bool) -> Completion:
-        text = mask(finished.stdout.decode("utf-8-sig", errors="replace"), self._secrets)
+        text = mask(as_text(finished.stdout).removeprefix("\ufeff"), self._secrets)
         if finished.code:
-            said = finished.stderr.decode(errors="replace").strip() or text.strip()
+            said = as_text(finished.stderr).strip() or text.strip()
             last = detail(said.rpartition("\n")[2], self._secrets) or "it printed nothing"
             if finished.code in (126, 127):
                 raise WorkerError("unavailable", f"The command could not start: {last}")

@@ -10,6 +10,7 @@ from typing import Literal
 
 from accord.domain.base import Json
 from accord.domain.workers import Call, Completion, Usage, WorkerError
+from accord.inputs.text import as_text
 from accord.process.running import Finished, child_env
 from accord.workers import prices
 from accord.workers.agent import AgentWorker, Launch, Login, events, is_third_party, key_comes_first, last
@@ -166,7 +167,7 @@ class Codex(AgentWorker):
         listing = await self.probe("features", "list", env=env)
         if listing.code:  # a fault in the user's configuration, which the real call ignores
             return {*ISOLATING_FEATURES, *READING_FEATURES}
-        return set(re.findall(r"^\w+", listing.stdout.decode(errors="replace"), re.MULTILINE))
+        return set(re.findall(r"^\w+", as_text(listing.stdout), re.MULTILINE))
 
     def _without_global_instructions(self, scratch: Path) -> dict[str, str]:
         """No flag drops the user's AGENTS.md. A new home does, unless the login is in a keyring, tied to the old."""

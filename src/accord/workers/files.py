@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
 
+from accord.inputs.text import LETTER_FOR_BYTE
 from accord.process.git import git, names
 from accord.screening.secrets import MASK, is_secret_file, redact
 
@@ -14,10 +15,7 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 _BOM = "\ufeff"
 _NOT_SOURCE = {"node_modules", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox"}
 # A byte that is not UTF-8 is shown as Windows-1252 would read it, and that letter is stored as the byte again.
-_LETTER_FOR_BYTE = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 256)
-}
-_BYTE_FOR_LETTER = {letter: chr(byte) for byte, letter in _LETTER_FOR_BYTE.items()}
+_BYTE_FOR_LETTER = {letter: chr(byte) for byte, letter in LETTER_FOR_BYTE.items()}
 
 
 class FileRefused(Exception):
@@ -127,7 +125,7 @@ def _outside_the_tree(root: Path) -> set[str]:
 
 def _shown(raw: str) -> str:
     return (
-        raw.replace("\r\n", "\n") if raw.isascii() else raw.replace("\r\n", "\n").translate(_LETTER_FOR_BYTE)
+        raw.replace("\r\n", "\n") if raw.isascii() else raw.replace("\r\n", "\n").translate(LETTER_FOR_BYTE)
     )
 
 
@@ -144,7 +142,7 @@ def _like(text: str, new: str, replaced: str) -> str:
         originals[_shown(line)].append(line)
     ending = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
     wide = {char for char in set(text) if not char.isascii()}
-    legacy = bool(wide) and all(ord(char) in _LETTER_FOR_BYTE for char in wide)
+    legacy = bool(wide) and all(ord(char) in LETTER_FOR_BYTE for char in wide)
     strays = {
         letter: byte for letter, byte in _BYTE_FOR_LETTER.items() if byte in wide and letter not in wide
     }

@@ -14,6 +14,7 @@ from pydantic_ai.settings import ModelSettings
 
 from accord.config import models as configured
 from accord.domain.workers import WorkerError
+from accord.inputs.text import as_text
 from accord.workers.api import faults
 from accord.workers.api.clients import OpenAIApi, Setup, build_model, first_api
 from accord.workers.api.faults import Feature, Unsupported
@@ -162,7 +163,7 @@ class Endpoint:
             return WorkerError(
                 "unavailable", f"The request could not be made ({detail(str(error), target.secrets)})."
             )
-        return faults.unreadable(target, exchange.opening.decode(errors="replace"))
+        return faults.unreadable(target, as_text(exchange.opening))
 
 
 def _known(error: exceptions.ModelAPIError) -> faults.Known | None:
