@@ -2,6 +2,8 @@
 
 import re
 
+from accord.inputs.text import as_text
+
 _CANNOT_START = re.compile(
     r"^.{0,300}(?:python[\d.]*: (?:No module named|can't open file)"
     r"|ERROR: (?:file or directory not found|not found:)|error: unrecognized arguments"
