@@ -265,3 +265,10 @@ def test_a_number_is_stated_however_it_is_spelled_and_invented_in_any_script(pap
 def test_any_text_can_be_checked(text):
     assert all(number in text for number in unchecked([text], Material([], "")))
     checked(text or "x")
+
+
+def test_where_no_figure_is_said_to_decide_the_bottom_line_does():
+    net = npv(234_907, name="net", formula="saving - salvage")
+    figures = checked(figures=[net, npv(-56_473, formula="net * factor - price")]).figures
+    add_break_evens(figures)
+    assert [bool(each.break_evens) for each in figures] == [False, True]

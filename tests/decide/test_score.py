@@ -101,7 +101,7 @@ def test_a_score_of_nothing_needs_a_person_and_names_the_command():
 @pytest.mark.parametrize(("ruling", "exit_code"), [("refuted", 0), ("upheld", 3)])
 def test_a_small_model_behind_compat_gets_simple_replies_and_an_advisory_lock(ruling, exit_code):
     decision, requests = council(votes("yes", ruling=ruling), models=["qwen3-1.7b"])
-    assert (decision.outcome, decision.exit_code) == ("advisory", exit_code)
+    assert (decision.outcome, decision.exit_code, decision.calls) == ("advisory", exit_code, 4)
     assert not any(word in str(each.schema) for each in requests for word in ("figures", "memo", "severity"))
     assert max(len(each.prompt) for each in requests[:4]) < 2000
 

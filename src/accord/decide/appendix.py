@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Input, Objection, Position, Post, Premise
-from accord.decide.verdict.figures import stated_in, with_sources
+from accord.decide.verdict.figures import stated_in, turned_in, with_sources
 from accord.decide.verdict.numbers import numbers_in, spelled
 from accord.decide.verdict.score import CAP, STANDARD, standing
 from accord.decide.verdict.synthesis import page_texts
@@ -120,7 +120,8 @@ def _figures_used(decision: Decision) -> list[Figure]:
     stated = stated_in("\n".join([*page_texts(decision), *decision.conditions]), decision.figures)
     distinct = {each.value: each for each in reversed(stated)}
     deciding = [each for each in decision.figures if each.name == decision.summary.deciding_figure]
-    return with_sources([*distinct.values(), *deciding], decision.figures) or decision.figures
+    turned = turned_in("\n".join(decision.summary.would_change_if), decision.figures)
+    return with_sources([*distinct.values(), *deciding, *turned], decision.figures) or decision.figures
 
 
 def _working(figures: Sequence[Figure]) -> Bullets:

@@ -61,11 +61,11 @@ def _standing(council: Council) -> str:
     if decision.outcome == "standard":
         return f"A standard lock ({votes})."
     if (decision.score or 0) >= STANDARD:
-        return "Not enough to act on: a small model sat on the council, so the lock is lowered to advisory."
-    doubts = "; ".join(decision.terms.capped_by if decision.terms else []) or "the case is not strong enough"
+        return "A small model sat on the council, so the lock is lowered to advisory."
+    doubts = "; ".join(decision.terms.capped_by if decision.terms else []) or "its support is too thin"
     if decision.outcome == "override":
         return f"An override lock, which awaits a person's ruling: {doubts} ({votes})."
-    return f"Not enough to act on: {doubts} ({votes}){', and a small model sat on the council' * council.small_model}."
+    return f"The case did not hold: {doubts} ({votes}){', and a small model sat on the council' * council.small_model}."
 
 
 def _summarize(council: Council) -> None:

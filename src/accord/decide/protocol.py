@@ -30,9 +30,16 @@ async def _deliberate(council: Council, request: DecideRequest, decision: Decisi
         return endings.quick(council) if decision.choice else endings.undecided(council)
     if decision.choice or decision.none_of_these:
         await council.validate()
-    # No argument can mend a failed gate, so it earns no further call.
-    if decision.choice and all(gate.holds for gate in gates(decision)) and (triggers := contested(decision)):
+    if triggers := _grounds_for_cross_examination(council, decision):
         await council.cross_examine(triggers)
         if decision.choice or decision.none_of_these:
             await council.validate()
     return endings.lock(council) if decision.choice else endings.undecided(council)
+
+
+def _grounds_for_cross_examination(council: Council, decision: Decision) -> list[str]:
+    """No argument can mend a failed gate, and small models answer worse the second time than the first."""
+    all_small = all(worker.small for worker in council.run.workers)
+    if decision.choice is None or all_small or not all(gate.holds for gate in gates(decision)):
+        return []
+    return contested(decision)

@@ -113,6 +113,13 @@ class ObjectionRuling(Reply):
     condition: str
 
 
+class SimpleRuling(ObjectionRuling):
+    """A small model is not asked how much an objection matters, and can give no standard lock in any case."""
+
+    severity: SkipJsonSchema[Severity] = "material"
+    ruling: Literal["mitigated", "refuted", "upheld"]
+
+
 class PremiseRuling(Reply):
     reason: Said
     support: Support
@@ -230,10 +237,8 @@ def validation_reply(
     final: bool = False,
     memo: type[Draft] | None = None,
 ) -> type[Validation]:
-    ruling = _without(ObjectionRuling, "severity") if shape.simple else ObjectionRuling
+    ruling = SimpleRuling if shape.simple else ObjectionRuling
     support = _without(PremiseRuling, "role") if shape.simple else PremiseRuling
-    if shape.simple:
-        ruling = narrow(ruling, ruling=one_of(["mitigated", "refuted", "upheld"]))
     reply = narrow(Validation, objections=keyed(objections, ruling), premises=keyed(premises, support))
     if shape.simple:
         reply = _without(reply, "corrections", "restated")

@@ -4,7 +4,8 @@ from accord.decide.appendix import MARK, add_appendix, marked, stance
 from accord.decide.replies import HEADINGS
 from accord.decide.results import Cell as Entry
 from accord.decide.results import Criterion, Decision, Objection, Position, Summary
-from accord.decide.verdict.numbers import Values, numbers_in, spelled
+from accord.decide.verdict.figures import turned_in
+from accord.decide.verdict.numbers import spelled
 from accord.decide.verdict.score import standing
 from accord.reports.blocks import Bullets, Cell, Code, Comparison, Item, Memo, Paragraph, Table, Tone, bullets
 from accord.reports.text import count, some
@@ -203,8 +204,7 @@ class _Page:
         named = [
             each for each in decision.figures if each.name == summary.deciding_figure or not decision.summary
         ]
-        points = Values(point.at for figure in decision.figures for point in figure.break_evens)
-        if any(points.hold(number) for text in said for number in numbers_in(text)):
+        if turned_in("\n".join(said), decision.figures):
             return said
         computed = [
             f"{each.input.replace('_', ' ')}: {spelled(each.now, each.unit)} → {spelled(each.at, each.unit)} "

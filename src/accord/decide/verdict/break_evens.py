@@ -18,14 +18,12 @@ Gap = Callable[[float], float]
 
 
 def add_break_evens(figures: Sequence[Figure]) -> None:
-    """To each figure that names the value at which it decides. If none does, to any that could fall to zero."""
+    """To each figure that names the value at which it decides. If none does, to each bottom line, at zero."""
     deciding = [each for each in figures if each.break_even_at is not None]
-    for figure in (deciding or [each for each in figures[::-1] if _is_net(each)])[:MOST_DECIDING]:
+    used = {each.figure for figure in figures for each in figure.inputs}
+    bottom_lines = [each for each in figures if each.name not in used]
+    for figure in (deciding or bottom_lines)[:MOST_DECIDING]:
         figure.break_evens = figure.break_evens or _break_evens(with_sources([figure], figures), figure)
-
-
-def _is_net(figure: Figure) -> bool:
-    return figure.value < 0 or "-" in figure.formula or any(each.value < 0 for each in figure.inputs)
 
 
 def _break_evens(sheet: Sequence[Figure], figure: Figure) -> list[BreakEven]:
@@ -42,12 +40,11 @@ def _break_evens(sheet: Sequence[Figure], figure: Figure) -> list[BreakEven]:
         else:
             paths = [[10.0**power for power in range(-3, 10)]]
         roots = [root for path in paths if (root := _crossing(gap, moved.value, path)) is not None]
-        if roots:
-            at = min(roots, key=lambda root, now=moved.value: abs(root - now))  # type: ignore[misc]
-            percent = abs(moved.value) < 1 and "%" in (moved.quote or "")
-            found.append(
-                BreakEven(input=moved.name, now=moved.value, at=float(f"{at:.7g}"), unit="%" * percent)
-            )
+        is_share = abs(moved.value) < 1 and "%" in (moved.quote or "")
+        distances = {abs(root - moved.value): root for root in roots if not (is_share and root > 1)}
+        if distances:
+            at = float(f"{distances[min(distances)]:.7g}")
+            found.append(BreakEven(input=moved.name, now=moved.value, at=at, unit="%" * is_share))
     return sorted(found, key=lambda each: abs(each.at / each.now - 1) if each.now else math.inf)
 
 

@@ -160,6 +160,14 @@ def stated_in(text: str, figures: Sequence[Figure]) -> list[Figure]:
     return [each for each in figures if any(map(Values([each.value]).hold, numbers))]
 
 
+def turned_in(text: str, figures: Sequence[Figure]) -> list[Figure]:
+    """The figures of which the text states a break-even."""
+    numbers = list(numbers_in(text))
+    return [
+        each for each in figures if any(map(Values(point.at for point in each.break_evens).hold, numbers))
+    ]
+
+
 def known_values(figures: Iterable[Figure]) -> list[float]:
     """What a text may state on the strength of these figures."""
     values = []
