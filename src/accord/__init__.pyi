@@ -1,3 +1,7 @@
+from .api.backlog import serve as serve
+from .api.backlog import serve_async as serve_async
+from .api.backlog import solve_batch as solve_batch
+from .api.backlog import solve_batch_async as solve_batch_async
 from .api.decide import decide as decide
 from .api.decide import decide_async as decide_async
 from .api.doctor import doctor as doctor

@@ -62,8 +62,14 @@ def fingerprint(*parts: object) -> str:
 class Bulk(Session):
     """`max_calls` and `max_cost` cap the whole job. Each run keeps the caps that it would have alone."""
 
-    def __init__(self, options: RunOptions, concurrency: int | None, watcher: Watcher | None) -> None:
-        super().__init__(replace(options, max_calls=None, max_cost=None), Path.cwd())
+    def __init__(
+        self,
+        options: RunOptions,
+        concurrency: int | None,
+        watcher: Watcher | None,
+        project: Path | None = None,
+    ) -> None:
+        super().__init__(replace(options, max_calls=None, max_cost=None), project or Path.cwd())
         self._lanes = CONCURRENCY if concurrency is None else concurrency
         if not 1 <= self._lanes <= MAX_CONCURRENCY:
             raise Refused(f"--concurrency must be from 1 to {MAX_CONCURRENCY:,}.")

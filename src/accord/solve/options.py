@@ -8,12 +8,10 @@ from accord.domain.options import Files, Option, SandboxOptions, Stdin, Workspac
 from accord.plan.options import GoalOptions
 
 
-@dataclass(frozen=True)
-class SolveOptions(GoalOptions, SandboxOptions):
-    task: Annotated[
-        str | None, Option("What is to be changed, or a GitHub issue's address.", mcp="optional")
-    ] = None
-    _: KW_ONLY
+@dataclass(frozen=True, kw_only=True)
+class WorkOptions(GoalOptions, SandboxOptions):
+    """How a task is worked on, alone or as a row of a batch."""
+
     check: Annotated[
         str | Sequence[str] | None,
         Option(
@@ -30,9 +28,7 @@ class SolveOptions(GoalOptions, SandboxOptions):
         float | None, Option("The check's time limit. By default, from the baseline.", metavar="SECONDS")
     ] = None
     files: Files = ()
-    stdin: Stdin = None
     workspace: Workspace = None
-    apply: Annotated[bool, Option("Keep the patch for `accord apply`.", mcp="optional")] = True
     allow_test_changes: Annotated[bool, Option("Accept a patch that changes what old tests expect.")] = False
     cross_check: Annotated[bool, Option("Have a second worker solve it blind, and compare behaviour.")] = (
         False
@@ -42,12 +38,22 @@ class SolveOptions(GoalOptions, SandboxOptions):
         False
     )
     thrifty: Annotated[bool, Option("Start with the cheapest worker, and always review.")] = False
+    pass_budget: Annotated[
+        int | None, Option("The most repairs, repeat reviews and termination gates, together.", metavar="N")
+    ] = None
+
+
+@dataclass(frozen=True)
+class SolveOptions(WorkOptions):
+    task: Annotated[
+        str | None, Option("What is to be changed, or a GitHub issue's address.", mcp="optional")
+    ] = None
+    _: KW_ONLY
+    stdin: Stdin = None
+    apply: Annotated[bool, Option("Keep the patch for `accord apply`.", mcp="optional")] = True
     plan: Annotated[str | None, Option("Implement the plan that this run agreed.", metavar="RUN")] = None
     from_run: Annotated[
         str | None, Option("Go on to the panel from this run's failures.", "--from", metavar="RUN")
-    ] = None
-    pass_budget: Annotated[
-        int | None, Option("The most repairs, repeat reviews and termination gates, together.", metavar="N")
     ] = None
     continuation: Annotated[
         str | None,

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -108,13 +108,17 @@ class Project:
 
     async def baseline(self, check: Check) -> CheckRun:
         """Runs that share the snapshot wait for one run of each check."""
-        key = hashlib.sha256(f"{check.model_dump_json()} {self._grants}".encode()).hexdigest()
+        return await self.shared(check, "baseline", lambda: self.workspace.baseline(check))
+
+    async def shared(self, check: Check, purpose: str, act: Callable[[], Awaitable[CheckRun]]) -> CheckRun:
+        """A run on the original code, made once for all the runs that share the snapshot."""
+        key = hashlib.sha256(f"{check.model_dump_json()} {self._grants} {purpose}".encode()).hexdigest()
         folder = self.store.folder / "baselines" / f"{self.base}-{key}"
         folder.mkdir(parents=True, exist_ok=True)
         async with alone_in(folder):
             with contextlib.suppress(OSError, ValueError):
                 return CheckRun.model_validate_json((folder / "run.json").read_bytes())
-            run = await self.workspace.baseline(check)
+            run = await act()
             if not (run.obstacle or run.trouble):  # the user is about to mend these
                 write_private(folder / "run.json", run.model_dump_json().encode())
             return run

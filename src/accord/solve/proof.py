@@ -5,6 +5,7 @@
 """
 
 import asyncio
+import secrets
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -31,6 +32,7 @@ from accord.solve.verdict import green
 from accord.solve.verdict.green import Evidence, Trial
 
 MOST_SELECTED = 500  # test names travel in the environment, which has a limit
+_THIS_PROCESS = secrets.token_hex(8)
 
 Tree = Callable[[], str]  # made only when a check really runs, so that a replay touches nothing
 
@@ -223,6 +225,9 @@ class _Runs:
 
     async def _step(self, step: str, label: str, tree: Tree, names: Sequence[str] = ()) -> CheckRun:
         act = partial(self._sound_run, tree, names)
+        if step == "confirm":
+            # The tasks of a batch share it, but only within one command, so that it is always fresh.
+            act = partial(self._project.shared, self._check, f"{_THIS_PROCESS} {names}", act)
         return await self._run.step(f"check/{self._name}/{step}", CheckRun, act, label)
 
     async def _sound_run(self, tree: Tree, names: Sequence[str]) -> CheckRun:

@@ -63,7 +63,7 @@ class AcpWorker:
             raise WorkerError("unavailable", f"The program {mask_spec(program)} is missing or not executable")
 
     async def complete(self, call: Call) -> Completion:
-        env = child_env(ASK_FIRST, worker=True, keep=["*"])
+        env = child_env({**call.env, **ASK_FIRST}, worker=True, keep=["*"])
         with scratch_folder("acp") as scratch, scratch_folder("seat") as empty:
             folder = call.workspace if call.workspace and call.access != "text" else empty
             client, log = SeatClient(call, folder), scratch / "stderr"

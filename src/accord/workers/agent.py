@@ -113,7 +113,7 @@ class AgentWorker(ABC):
                 raise WorkerError("unavailable", f"cannot prepare {self.kind}: {error}") from None
             if len(launch.prompt) > self.max_prompt:
                 raise WorkerError("too_long", f"{self.kind} takes at most {self.max_prompt:,} characters")
-            env = {**self._login.env, **launch.env}
+            env = {**self._login.env, **call.env, **launch.env}
             done = await self._run(
                 launch.arguments, folder, env, launch.prompt, watch=self._follower(call, folder)
             )

@@ -8,6 +8,7 @@ from typer import Option, Typer
 from typer.core import TyperCommand
 
 import accord
+from accord.cli.backlog import BatchFlags, run_batch
 from accord.cli.options import grouped
 from accord.cli.shared import Output, RunName
 from accord.solve.options import SolveOptions
@@ -31,12 +32,14 @@ def register(app: Typer) -> None:
     app.command()(grouped(undo))
 
 
-def solve(given: SolveOptions, output: Output) -> int:
+def solve(given: SolveOptions, batch: BatchFlags, output: Output) -> int:
     """Get a patch that Accord itself saw pass, adding agents only after a failure."""
     from accord.cli.output import emit
     from accord.cli.running import perform
     from accord.cli.stdin import with_stdin
 
+    if batch != BatchFlags():
+        return run_batch(given, batch, output)
     return emit(perform(accord.solve, with_stdin(given), output), output)
 
 

@@ -1,0 +1,1 @@
+"""`solve` for each row of a table, from one snapshot."""

@@ -1,0 +1,1 @@
+"""A batch of tasks on many machines, through a Temporal server. It needs the `fleet` extra."""
