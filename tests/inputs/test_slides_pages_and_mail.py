@@ -55,6 +55,7 @@ def test_a_deck_is_read_from_top_to_bottom_with_its_tables_charts_and_notes():
         ("<table><tr><td rowspan=2>N<td colspan=2>A<td>B<tr><td><td>450</table>", "N\tA\t\tB\n\t\t450"),
         ("<table><tr><td><p>Intro<table><tr><td>A<td>1</table></table>", "Intro\nA\t1"),
         ("<input type=checkbox checked>Yes <select><option>A<option selected>B</select>", "☒ Yes B"),
+        ('<font color="#FFFFFF">A</font><p style="background:navy"><b style="color:white">B', "[white text: A]\n\nB"),
         ("<pre>a\n  b</pre>", "a\n  b"),
         pytest.param("<font>" * 3000 + "deep", "deep", id="unclosed"),
     ],
@@ -79,6 +80,8 @@ def test_a_page_is_read_in_the_encoding_that_it_names_and_source_code_stays_as_i
     Path("a.htm").write_bytes('<meta charset="koi8-r"><p>Да'.encode("koi8-r"))
     Path("a.jinja").write_text("<html>{{ name }}</html>")
     assert (shown("a.htm"), shown("a.jinja")) == ("Да", "<html>{{ name }}</html>")
+    Path("app.html").write_text('<div id="root"></div>')
+    assert places(read_context(["app.html"], code=True)) == {"": '<div id="root"></div>'}
 
 
 def mail(text, subject="Quote", **how):

@@ -31,13 +31,16 @@ class _File(NamedTuple):
     skipped: str | None = None  # the reason
 
 
-def read_context(paths: Iterable[str | Path] = (), stdin: bytes | str | None = None) -> Context:
-    """What is named must be readable, at least in part. What a folder holds need not be, and is listed."""
+def read_context(paths: Iterable[str | Path] = (), stdin: bytes | str | None = None, *, code: bool = False) -> Context:
+    """What is named must be readable, at least in part. What a folder holds need not be, and is listed.
+
+    `code` says that the task is about source code, in which an HTML file's markup is what matters.
+    """
     paths = list(paths)
     if "-" in map(str, paths) and not stdin:
         raise Refused("-f - asks for standard input, but nothing came on it.")
     try:
-        read = _read_files(_listed([_located(given) for given in paths if str(given) != "-"]))
+        read = _read_files(_listed([_located(given) for given in paths if str(given) != "-"]), code)
         if stdin and stdin.strip():
             read.add(_read_stdin(stdin), STDIN)
     finally:
@@ -68,27 +71,24 @@ def _found(given: Path) -> list[tuple[Path, str | None]]:
     return found
 
 
-def _read_files(listed: dict[Path, list[_File]]) -> Read:
+def _read_files(listed: dict[Path, list[_File]], code: bool) -> Read:
     total = Read()
     reasons: dict[_File, str] = {}  # empty for a file that was read
-    with closing(_outcomes(list(dict.fromkeys(chain(*listed.values()))))) as outcomes:
+    with closing(_outcomes(list(dict.fromkeys(chain(*listed.values()))), code)) as outcomes:
         for given, files in listed.items():
             for file in (each for each in files if each not in reasons):
                 outcome = next(outcomes)
-                reasons[file] = reason = outcome if isinstance(outcome, str) else ""
-                total.add(
-                    outcome
-                    if isinstance(outcome, Read)
-                    else Read(unread=[Unread(name=file.name, reason=reason)]),
-                    file.name,
-                )
+                reasons[file] = ""
+                if isinstance(outcome, str):
+                    reasons[file], outcome = outcome, Read(unread=[Unread(name=file.name, reason=outcome)])
+                total.add(outcome, file.name)
             if all(why := {reasons[file] for file in files}):
                 said = some(sorted(why)) or "it is empty"
                 raise _refusal(given, f"nothing in it can be read ({said})" if os.path.isdir(given) else said)  # noqa: PTH112
     return total
 
 
-def _outcomes(files: list[_File]) -> Generator[Read | str, None, None]:
+def _outcomes(files: list[_File], code: bool) -> Generator[Read | str, None, None]:
     """In order. PDFs are read by other processes, so the next few are started early."""
     pdfs = (file for file in files if file.path.suffix.lower() == ".pdf")
     started: dict[_File, Future[Read | str]] = {}
@@ -96,17 +96,17 @@ def _outcomes(files: list[_File]) -> Generator[Read | str, None, None]:
     try:
         for file in files:
             started |= {
-                each: pool.submit(_outcome, each) for each in islice(pdfs, 2 * PDFS_AT_ONCE - len(started))
+                each: pool.submit(_outcome, each, code) for each in islice(pdfs, 2 * PDFS_AT_ONCE - len(started))
             }
-            yield started.pop(file).result() if file in started else _outcome(file)
+            yield started.pop(file).result() if file in started else _outcome(file, code)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _outcome(file: _File) -> Read | str:
+def _outcome(file: _File, code: bool) -> Read | str:
     """What the file holds, or why it was not read."""
     try:
-        return file.skipped or read_file(file.name, _bytes_of(file.path))
+        return file.skipped or read_file(file.name, _bytes_of(file.path), code=code)
     except (OSError, Unreadable) as error:
         return _why(error)
 

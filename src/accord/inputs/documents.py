@@ -36,10 +36,10 @@ class Read:
             raise Refused(f"The context passes {limit}. Give the parts that matter.")
 
 
-def read_file(name: str, data: bytes, depth: int = 0) -> Read:
+def read_file(name: str, data: bytes, *, code: bool = False, depth: int = 0) -> Read:
     """Raises Unreadable if the file holds something, and none of it can be read."""
     read, passages, attachments = Read(), list[Passage](), list[Attachment]()
-    for part in read_parts(data, name):
+    for part in read_parts(data, name, code):
         if isinstance(part, Gap):
             read.unread.append(Unread(name=name, reason=printable(part.reason)))
         elif isinstance(part, Attachment):
@@ -71,7 +71,7 @@ def _add_attachments(read: Read, holder: str, attachments: list[Attachment], dep
                 raise Unreadable(HELD_BACK)
             if depth >= MAX_NESTING:
                 raise Unreadable(f"it is nested deeper than the limit of {MAX_NESTING} mails")
-            read.add(read_file(name, data, depth + 1), name)
+            read.add(read_file(name, data, depth=depth + 1), name)
         except Unreadable as error:
             read.unread.append(Unread(name=name, reason=str(error)))
 

@@ -18,10 +18,11 @@ _OFFICE_XML = re.compile(r"<\?mso-application|<office:document\b")
 _EMBEDDED = re.compile(r'(;base64,|"image/\w+": ")[A-Za-z0-9+/=]{200,}')
 
 
-def read_parts(data: bytes, name: str) -> Parts:
-    """Raises Unreadable, whatever is wrong with the file."""
+def read_parts(data: bytes, name: str, code: bool = False) -> Parts:
+    """Raises Unreadable, whatever is wrong with the file. With `code`, an HTML file is source code, not a page."""
+    suffix = PurePath(name).suffix.lower()
     with damage_refused():
-        yield from _parts(data, PurePath(name).suffix.lower())
+        yield from [Passage(text=decode(data))] if code and suffix in PAGE_SUFFIXES else _parts(data, suffix)
 
 
 def _parts(data: bytes, suffix: str) -> Parts:

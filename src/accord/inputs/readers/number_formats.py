@@ -14,11 +14,13 @@ from fractions import Fraction
 from functools import lru_cache
 
 MAX_CODE = 255  # Excel's own limit
-# Formats 5 to 8, 42 and 44 take the currency of the reader's own system, so a file that means one spells it out.
+# Formats 5 to 8, 42 and 44 mean dollars unless the file defines them, as it does for any other currency.
 BUILT_IN = {
     **dict(enumerate(["General", "0", "0.00", "#,##0", "#,##0.00"])),
-    **dict.fromkeys([5, 6, 37, 38, 41, 42], "#,##0;(#,##0)"),
-    **dict.fromkeys([7, 8, 39, 40, 43, 44], "#,##0.00;(#,##0.00)"),
+    **dict.fromkeys([5, 6, 42], "$#,##0;($#,##0)"),
+    **dict.fromkeys([7, 8, 44], "$#,##0.00;($#,##0.00)"),
+    **dict.fromkeys([37, 38, 41], "#,##0;(#,##0)"),
+    **dict.fromkeys([39, 40, 43], "#,##0.00;(#,##0.00)"),
     **dict(enumerate(["0%", "0.00%", "0.00E+00", "# ?/?", "# ??/??"], 9)),
     **dict.fromkeys([14, 15, 16, *range(27, 32), 34, 35, 36, *range(50, 59)], "yyyy-mm-dd"),
     **dict.fromkeys([18, 19, 20, 21, 32, 33, 45, 47], "h:mm:ss"),

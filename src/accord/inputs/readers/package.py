@@ -50,7 +50,7 @@ class Package:
         if path not in self:
             return Element("")
         data = self.open(path).read()
-        if data.count(b"<") - data.count(b"</") + data.count(b'="') + data.count(b"='") > MAX_NODES:
+        if data.count(b"<") - data.count(b"</") + data.count(b"=") > MAX_NODES:
             raise Unreadable(
                 f"it has more than the limit of {MAX_NODES:,} elements and attributes in one part"
             )

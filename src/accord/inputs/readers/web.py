@@ -10,7 +10,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from accord.domain.context import Passage
-from accord.inputs.readers.marks import APART, LOWERED, RAISED, STRUCK, Span, marked
+from accord.inputs.readers.marks import APART, LOWERED, RAISED, STRUCK, WHITE, Span, marked
 from accord.inputs.readers.numerals import numeral
 from accord.inputs.readers.package import number
 from accord.inputs.readers.parts import Gap, Parts, row
@@ -90,6 +90,8 @@ _BLOCKS = {
         "ul",
     ),
 }
+_WHITES = ("white", "#fff", "#ffffff", "rgb(255, 255, 255)", "rgb(255,255,255)")
+_BACKGROUNDS = ("background", "background-color", "background-image")
 _NOT_SHOWN = {
     "script",
     "style",
@@ -121,6 +123,8 @@ class _Look(NamedTuple):
     struck: bool = False
     keeps_spaces: bool = False
     font: str = ""
+    white: bool = False
+    shaded: bool = False  # something is behind it
     invisible: bool = False  # unlike `display: none`, an element inside can undo it
 
 
@@ -143,7 +147,8 @@ class _Flow:
             text = _SPACES.sub(" ", text)
             text = text.lstrip(" ") if not self.spans or self.spans[-1].text[-1] in " \n" else text
         if text:
-            self.spans.append(Span(in_font(text, look.font), look.shift, STRUCK * look.struck))
+            mark = STRUCK if look.struck else WHITE * (look.white and not look.shaded)
+            self.spans.append(Span(in_font(text, look.font), look.shift, mark))
 
 
 _Table = list[list[tuple[int, _Flow]]]  # rows of cells, each with its column
@@ -284,6 +289,8 @@ class _Page:
             or "line-through" in style.get("text-decoration", "") + style.get("text-decoration-line", ""),
             style["white-space"].startswith("pre") if "white-space" in style else outer.keeps_spaces,
             style.get("font-family", outer.font).strip("'\""),
+            style["color"] in _WHITES if "color" in style else outer.white,
+            outer.shaded or any(style.get(name, "white") not in _WHITES for name in _BACKGROUNDS),
             invisible,
         )
 

@@ -12,6 +12,7 @@ from accord.inputs.text import Unreadable
 
 MAX_MATCHING = 500_000_000  # rules times elements
 _PROPERTIES = {
+    *("color", "background", "background-color", "background-image"),
     *("margin-left", "margin-right", "padding-left", "padding-right"),
     *(
         "display",
@@ -33,6 +34,7 @@ _BUILT_IN = {
     **{tag: {"text-decoration": "line-through"} for tag in ("s", "strike", "del")},
     **{tag: {"white-space": "pre"} for tag in ("pre", "textarea")},
 }
+_ATTRIBUTES = {"face": "font-family", "color": "color", "bgcolor": "background-color", "background": "background"}
 _LISTS = {
     **{"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A", "lower-roman": "i"},
     **{"upper-roman": "I", "decimal": "1", "decimal-leading-zero": "01", "none": ""},
@@ -58,7 +60,7 @@ class Styles:
             given = node.attributes
             declared = _over(self._from_sheets.get(node.mem_id, {}), _inline(given.get("style") or ""))
             style = _BUILT_IN.get(node.tag or "", {}) | ({"display": "none"} if "hidden" in given else {})
-            style |= {"font-family": face} if (face := given.get("face")) else {}
+            style |= {name: value.lower() for old, name in _ATTRIBUTES.items() if (value := given.get(old))}
             self._last = node.mem_id, style | {name: value for name, (_, value) in declared.items()}
         return self._last[1]
 

@@ -105,6 +105,10 @@ class Text:
             yield Span(f"\n{self.whole(element)}\n")
         elif element.tag == "textpath":  # a watermark
             yield Span(f"\n{element.get('string', '')}\n")
+        elif element.tag == "symEx":  # an emoji
+            yield _span(chr(int(element.get("char", "FFFD"), 16)), look)
+        elif element.tag == "t":
+            yield _span(_characters(element, look), look)
         elif element.tag == "ruby":
             yield from self._spans(element, look)
         elif element.tag in _DRAWN:
