@@ -55,7 +55,10 @@ def test_a_deck_is_read_from_top_to_bottom_with_its_tables_charts_and_notes():
         ("<table><tr><td rowspan=2>N<td colspan=2>A<td>B<tr><td><td>450</table>", "N\tA\t\tB\n\t\t450"),
         ("<table><tr><td><p>Intro<table><tr><td>A<td>1</table></table>", "Intro\nA\t1"),
         ("<input type=checkbox checked>Yes <select><option>A<option selected>B</select>", "☒ Yes B"),
-        ('<font color="#FFFFFF">A</font><p style="background:navy"><b style="color:white">B', "[white text: A]\n\nB"),
+        (
+            '<font color="#FFFFFF">A</font><p style="background:navy"><b style="color:white">B',
+            "[white text: A]\n\nB",
+        ),
         ("<pre>a\n  b</pre>", "a\n  b"),
         pytest.param("<font>" * 3000 + "deep", "deep", id="unclosed"),
     ],

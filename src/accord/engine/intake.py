@@ -44,7 +44,7 @@ def screen_input(
         check_text(name, text)
     policy = Policy.of(listed(options.allow), redact=options.redact, code=code)
     paths = [os.fspath(file) for file in listed(files)]
-    context = read_context(paths, stdin)
+    context = read_context(paths, stdin, code=code)
     context.documents += documents
     if isinstance(stdin, bytes) and not stdin.strip():
         context.notes.append(EMPTY_PIPE)

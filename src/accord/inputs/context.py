@@ -31,7 +31,9 @@ class _File(NamedTuple):
     skipped: str | None = None  # the reason
 
 
-def read_context(paths: Iterable[str | Path] = (), stdin: bytes | str | None = None, *, code: bool = False) -> Context:
+def read_context(
+    paths: Iterable[str | Path] = (), stdin: bytes | str | None = None, *, code: bool = False
+) -> Context:
     """What is named must be readable, at least in part. What a folder holds need not be, and is listed.
 
     `code` says that the task is about source code, in which an HTML file's markup is what matters.
@@ -96,7 +98,8 @@ def _outcomes(files: list[_File], code: bool) -> Generator[Read | str, None, Non
     try:
         for file in files:
             started |= {
-                each: pool.submit(_outcome, each, code) for each in islice(pdfs, 2 * PDFS_AT_ONCE - len(started))
+                each: pool.submit(_outcome, each, code)
+                for each in islice(pdfs, 2 * PDFS_AT_ONCE - len(started))
             }
             yield started.pop(file).result() if file in started else _outcome(file, code)
     finally:

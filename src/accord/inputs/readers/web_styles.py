@@ -34,7 +34,12 @@ _BUILT_IN = {
     **{tag: {"text-decoration": "line-through"} for tag in ("s", "strike", "del")},
     **{tag: {"white-space": "pre"} for tag in ("pre", "textarea")},
 }
-_ATTRIBUTES = {"face": "font-family", "color": "color", "bgcolor": "background-color", "background": "background"}
+_ATTRIBUTES = {
+    "face": "font-family",
+    "color": "color",
+    "bgcolor": "background-color",
+    "background": "background",
+}
 _LISTS = {
     **{"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A", "lower-roman": "i"},
     **{"upper-roman": "I", "decimal": "1", "decimal-leading-zero": "01", "none": ""},
