@@ -32,6 +32,7 @@ def own_time():
         env, files = scrubbed(home), modules(home, FILES, LINES_PER_FILE, 1)
         write(files)
         timed([*GIT, "init", "-q"], env)
+        timed([*GIT, "config", "gc.auto", "0"], env)
         commit(env)
         timed([*GIT, "gc", "-q"], env)
         write({path: [*files[path], b"extra = 1\n"] for path in list(files)[:3]})

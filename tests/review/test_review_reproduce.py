@@ -109,3 +109,13 @@ def test_fixes_are_offered_together_only_as_far_as_they_hold_together(repo, seat
 def test_a_script_cannot_touch_the_users_files(repo, seated):
     seated(quality=rejecting(reproduction=f"echo x > {repo}/cart.py; {SCRIPT}")).review(reproduce=True)
     assert (repo / "cart.py").read_text() == AFTER
+
+
+def test_a_script_cannot_carry_secret_or_ignored_files_to_a_model(repo, seated):
+    write_files(repo, {".env": "DB=plain-words-7\n", ".gitignore": "data/\n", "data/pay.csv": "Ana,91000\n"})
+    git(repo, "add", ".env", ".gitignore")
+    git(repo, "commit", "-qm", "Settings")
+    server = seated(quality=rejecting(reproduction=f"cat .env data/pay.csv; {SCRIPT}"))
+    server.review(reproduce=True)
+    for text in (server.requests[-1].prompt, accord.export()):
+        assert "got 15" in text and "plain-words-7" not in text and "91000" not in text

@@ -123,7 +123,10 @@ class Carry:
             again = [finding for finding in findings if finding.identity == ruled.identity]
             for finding in again:
                 dismiss(finding, ruled.model_copy(update={"id": ruled.id or finding.id}))
-            listed = again or any(finding.dismissal == ruled.dismissal for finding in findings)
+            listed = again or any(
+                (finding.id, finding.file, finding.dismissal) == (ruled.id, ruled.file, ruled.dismissal)
+                for finding in findings
+            )
             if ruled.by_a_seat and not listed:
                 findings.append(ruled.model_copy(deep=True))
 

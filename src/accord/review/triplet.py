@@ -20,9 +20,8 @@ from accord.review.verdict.causes import merge, name_families, resembles
 from accord.review.verdict.findings import (
     block,
     confirm,
-    dismiss,
+    heed,
     is_agreed,
-    is_dismissed_by,
     join_causes,
     leave_open,
     ordered,
@@ -91,10 +90,10 @@ class _Pass:
 
     async def _settle(self) -> None:
         lone = []
-        for finding in (finding for finding in self._findings if finding.kind == "defect"):
-            if ruled := next((old for old in self._subject.dismissed if is_dismissed_by(old, finding)), None):
-                dismiss(finding, ruled)
-            elif is_agreed(finding) or (len(self._who) == 1 and not finding.downgraded):
+        for ruled in self._subject.dismissed:
+            heed(ruled, self._findings)
+        for finding in (each for each in self._findings if each.kind == "defect" and not each.dismissal):
+            if is_agreed(finding) or (len(self._who) == 1 and not finding.downgraded):
                 block(finding, "claimed")
             elif len(self._who) == 1:
                 leave_open(finding, finding.downgraded or "")

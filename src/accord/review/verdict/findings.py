@@ -104,11 +104,15 @@ def _uphold(finding: Finding, terms: Container[str]) -> None:
 
 def join_causes(findings: list[Finding], upheld: Finding, same: Iterable[Finding]) -> None:
     """The confirmer says that one fix would mend these too, so they are one finding."""
-    for other in same:
-        if other is not upheld and any(other is each for each in findings):
-            findings[:] = [each for each in findings if each is not other]
-            fold(upheld, other)
+    _absorb(findings, upheld, same)
     block(upheld, upheld.evidence)
+
+
+def _absorb(findings: list[Finding], first: Finding, others: Iterable[Finding]) -> None:
+    for other in others:
+        if other is not first and any(other is each for each in findings):
+            findings[:] = [each for each in findings if each is not other]
+            fold(first, other)
 
 
 def is_again(old: Finding, new: Finding) -> bool:
@@ -121,9 +125,12 @@ def is_again(old: Finding, new: Finding) -> bool:
     return names_id(new, old.id) or (same_quote and resembles(old, new)) or old.problem == new.problem
 
 
-def is_dismissed_by(ruled: Finding, new: Finding) -> bool:
-    """Stricter than `is_again`, since another defect on the same line must still be heard."""
-    return same_code(ruled, new) and (says_the_same(ruled, new) or names_id(new, ruled.id))
+def heed(ruled: Finding, findings: list[Finding]) -> None:
+    """Dismiss what a person has ruled on. Stricter than `is_again`: another defect on that line must be heard."""
+    near = [new for new in findings if new.kind == "defect" and not new.dismissal and same_code(ruled, new)]
+    if again := [new for new in near if says_the_same(ruled, new) or names_id(new, ruled.id)]:
+        _absorb(findings, again[0], again)
+        dismiss(again[0], ruled)
 
 
 def dismiss(finding: Finding, ruled: Finding) -> None:
