@@ -13,9 +13,11 @@ from accord.domain.checks import Check, CheckRun
 from accord.domain.errors import Paused
 from accord.engine.run import Run
 from accord.git.edits import edits_in, shown
+from accord.git.overlay import edited
 from accord.git.patches import patch_between
+from accord.git.store import Store
 from accord.git.tree_diffs import Trees
-from accord.process.git import GitError
+from accord.process.git import GitError, names
 from accord.review.results import Finding, Ran, Trial
 from accord.screening.secrets import MASK, is_secret_file
 
@@ -119,7 +121,8 @@ class Reproducer:
         return self._checked[tree]
 
     async def _script(self, tree: str, script: str) -> tuple[Ran, str]:
-        workspace = (await self._site()).workspace
+        workspace, trees = await self._site()
+        tree = await asyncio.to_thread(_without_secret_files, trees.store, tree)
         ran = await workspace.script(tree, script, self._check, limit=SCRIPT_SECONDS, size=OUTPUT_CHARS)
         output = await self._scrub("\n".join(filter(None, (ran.stdout.strip(), ran.stderr.strip()))))
         passed = not (ran.code or ran.timed_out)
@@ -144,6 +147,13 @@ class Reproducer:
             if not (await self._script(tree, finding.reproduction or ""))[0].passed:
                 return False
         return not await self._check_fault(trees, tree)
+
+
+def _without_secret_files(store: Store, tree: str) -> str:
+    """A commit can hold them, and what a script prints goes to a model."""
+    secret = filter(is_secret_file, names(store.git("ls-tree", "-r", "-z", "--name-only", tree)))
+    removals = [f"0 {'0' * len(tree)}\t{path}" for path in secret]
+    return edited(store, tree, removals) if removals else tree
 
 
 def _with_fix(trees: Trees, fix: str) -> str | None:
