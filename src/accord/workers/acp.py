@@ -21,6 +21,7 @@ from pydantic import ValidationError
 from accord import __version__
 from accord.domain.errors import Refused
 from accord.domain.workers import Access, Call, Completion, WorkerError, WorkerInfo
+from accord.inputs.text import as_text
 from accord.process.descendants import Family, tagged
 from accord.process.environment import child_env
 from accord.process.scratch import own_folder, scratch_folder
@@ -75,7 +76,7 @@ class AcpWorker:
                 words = without_secrets(f"{error}: {error.data}" if error.data else str(error), env)
                 failure = WorkerError("auth" if error.code == AUTH_REQUIRED else classify(words), words)
             except (OSError, ValidationError):
-                said = without_secrets(log.read_bytes()[-230:].decode(errors="replace").strip(), env)
+                said = without_secrets(as_text(log.read_bytes()[-230:]).strip(), env)
                 words = (
                     f"The agent ended, or left the protocol, before it answered: {said or 'it said nothing'}"
                 )

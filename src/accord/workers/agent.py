@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from accord.domain.base import Json
 from accord.domain.errors import Refused
 from accord.domain.workers import Call, Completion, Usage, WorkerError, WorkerInfo
+from accord.inputs.text import as_text
 from accord.process.running import Finished, run_process, scratch_folder
 from accord.workers import prices
 from accord.workers.agent_faults import classify, without_secrets
@@ -216,7 +217,7 @@ def last(stream: Sequence[Json], type: str) -> Json | None:
 
 def last_words(done: Finished) -> str:
     """The end of what a program said, without a stack trace."""
-    lines = (done.stderr.strip() or done.stdout)[-8000:].decode(errors="replace").splitlines()
+    lines = as_text((done.stderr.strip() or done.stdout)[-8000:]).splitlines()
     said = [line.strip() for line in lines if line.strip() and not re.match(r"\s+at |WARNING", line)]
     return " ".join(said)[-230:] or "it said nothing"
 
