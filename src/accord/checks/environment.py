@@ -89,10 +89,11 @@ class CheckEnvironment:
             away = self._data.get(ignored.target)
             if away and os.path.lexists(away):
                 remove(ignored.target)
+                if not data:
+                    continue
                 away.rename(ignored.target)
-            if data or not away:
-                ignored.restore(self.moves)
-            elif os.path.lexists(ignored.target):
+            ignored.restore(self.moves)
+            if away and not data and os.path.lexists(ignored.target):
                 ignored.target.rename(away)
 
     def place_neighbour(self, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -50,7 +51,7 @@ class Site:
         words = await asyncio.to_thread(self._confined, command, network)
         done = await run_process(
             words,
-            cwd=self.start,
+            cwd=self.environment.copy,
             env=env,
             timeout=limit,
             max_output=MAX_OUTPUT,
@@ -67,9 +68,14 @@ class Site:
         file.write_bytes(self._moved(script).encode(errors="replace"))
         file.chmod(0o700)
         start = '"$0"' if script.startswith("#!") else '/bin/sh "$0"'
-        words = await asyncio.to_thread(self.sandbox.command, f"exec {start}", network=False)
+        words = await asyncio.to_thread(self._confined, f"exec {start}", False)
         done = await run_process(
-            [*words, file], cwd=self.start, env=env, stdin=stdin, timeout=limit, max_output=8 * size + 65536
+            [*words, file],
+            cwd=self.environment.copy,
+            env=env,
+            stdin=stdin,
+            timeout=limit,
+            max_output=8 * size + 65536,
         )
         return await asyncio.to_thread(self._script_summary, done, size)
 
@@ -80,7 +86,9 @@ class Site:
         return keeping_probes(self.environment.moves.in_text(command), self.environment.probes)
 
     def _confined(self, command: str, network: bool) -> list[str]:
-        return self.sandbox.command(self._moved(command), network=network)
+        """The shell changes folder, since a patch may have removed it."""
+        move = f"cd {shlex.quote(str(self.start))} || exit 1; " if self.check.folder else ""
+        return self.sandbox.command(move + self._moved(command), network=network)
 
     def _summary(self, command: str, done: Finished, listener: Listener, tracebacks: Tracebacks) -> CheckRun:
         said, screen = without_colour(done.stdout.decode(errors="replace")), _Screen(self)

@@ -47,7 +47,7 @@ class Sandbox:
     ) -> None:
         self._back_end, self._folder, self._grants = back_end(grants), folder, grants
         self.name = self._back_end.name
-        self.user_home, self.home, self.policy = Path.home(), folder / "run/home", Policy(folder / "run/tmp")
+        self.user_home, self.home, self.policy = Path.home(), folder / "run/home", Policy(folder / "tmp")
         self._closed = [
             Path(os.path.realpath(path)) for path in (*hidden, config_dir(), data_dir(), cache_dir())
         ]
@@ -64,7 +64,7 @@ class Sandbox:
             self._show_settings(name)
         for path in readable:
             self.policy.set(path, "read")
-        for path in (*own, folder / "run"):
+        for path in (*own, self.home.parent, self.policy.temporary):
             self.policy.set(path, "write")
         for path in map(Path, grants.paths):
             self._grant(path)
@@ -73,8 +73,8 @@ class Sandbox:
 
     def reset(self) -> None:
         """Start an empty temporary folder and a new home, so that no check passes on what an earlier one left."""
-        if self.home.parent.exists():
-            discard(self.home.parent)
+        for folder in filter(Path.exists, (self.home.parent, self.policy.temporary)):
+            discard(folder)
         self.home.mkdir(parents=True)
         self.policy.temporary.mkdir()
         for name, content in sorted(self._in_home.items()):
@@ -224,7 +224,7 @@ def _leading_elsewhere(folder: Path) -> list[Path]:
     if folder.name == "shims" or folder.resolve().is_relative_to("/usr"):
         return []
     with contextlib.suppress(OSError):
-        return list(folder.iterdir())
+        return [file for file in folder.iterdir() if file.is_file() and os.access(file, os.X_OK)]
     return []
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 # Tools open these for writing, which a link to a read-only file would refuse.
 _LOCKS = (".lock", ".lck", ".package-cache", ".package-cache-mutate", ".global-cache", "trim.txt")
-_REWRITTEN = (".bin", ".properties", ".repositories", ".lastUpdated", ".gitignore", "CACHEDIR.TAG")
+_REWRITTEN = (".bin", ".properties", ".repositories", ".lastUpdated", ".git", ".gitignore", "CACHEDIR.TAG")
 
 
 def shadow(cache: Path, into: Path, whole: str, left_out: Collection[str]) -> None:
