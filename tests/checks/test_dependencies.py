@@ -96,9 +96,7 @@ def test_node(back_end, registries, tools, manager, lock, outer_environment, mon
 
 
 @pytest.mark.slow
-def test_cargo_takes_a_dependency_from_its_cache_without_the_network(
-    back_end, outer_environment, monkeypatch, tmp_path
-):
+def test_cargo_takes_a_dependency_from_its_cache(back_end, outer_environment, monkeypatch, tmp_path):
     use_program("cargo", outer_environment, monkeypatch)
     crate = "[package]\nname = '%s'\nversion = '1.0.0'\nedition = '2021'\n[dependencies]\n"
     repository(tmp_path / "one", {"Cargo.toml": crate % "one", "src/lib.rs": "pub const ONE: i32 = 1;"})
@@ -115,9 +113,7 @@ def test_cargo_takes_a_dependency_from_its_cache_without_the_network(
 
 
 @pytest.mark.slow
-def test_go_takes_a_dependency_from_its_cache_without_the_network(
-    back_end, outer_environment, monkeypatch, tmp_path
-):
+def test_go_takes_a_dependency_from_its_cache(back_end, outer_environment, monkeypatch, tmp_path):
     use_program("go", outer_environment, monkeypatch)
     name, proxy = "example.com/one", tmp_path / "example.com/one/@v"
     write_files(proxy, {"v1.0.0.mod": f"module {name}\n", "v1.0.0.info": '{"Version": "v1.0.0"}'})
@@ -150,7 +146,7 @@ def test_go_takes_a_dependency_from_its_cache_without_the_network(
     [
         {"package.json": '{"scripts": {"a": "b"}}'},
         {"package.json": "{,"},
-        {"pyproject.toml": "[tool.ruff]\nfix = true"},
+        {"pyproject.toml": "[tool.ruff]"},
     ],
 )
 def test_a_manifest_whose_dependencies_are_as_they_were_starts_no_manager(edit):

@@ -127,13 +127,13 @@ def test_a_check_that_loads_the_original_tree_is_refused_before_any_call():
     root, _ = package()
     write_files(root, {"check.py": f"import sys\nsys.path.insert(0, '{root}/src')\nimport calc\n"})
     result = attempt(check="python -B check.py")
-    assert (result.status, result.calls) == ("refused", 0) and "src/calc/__init__.py" in result.reason
+    assert (result.status, result.calls) == ("refused", 0) and "PYTHONPATH=src" in result.reason
 
 
 def test_a_patch_that_loads_the_original_tree_is_not_verified():
     root = repository(Path.cwd(), {"app.py": "raise KeyError\n", "lib/other.py": ""})
     reaches_back = f"import sys\nsys.path.append('{root}/lib')\nimport other\n"
-    assert verdict_on({"app.py": reaches_back}, check="python -B app.py").outcome == "unearned"
+    assert verdict_on({"app.py": reaches_back}, check="python -B app.py").outcome == "failed"
 
 
 @pytest.mark.parametrize("link", ["../packages/calc", "{root}/packages/calc"])

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from accord.checks.comparison import compare
+from accord.checks.detect import detect_check
 from accord.domain.checks import Check
-from tests.support.shell import repository
-from tests.support.workspaces import Copied, run_outside, use_program, use_registries
+from tests.support.shell import repository, write_files
+from tests.support.workspaces import Copied, run_outside, use_back_end, use_program, use_registries
 
 CASES = [("add", "add(1, 2)", 3), ("zero", "add(0, 0)", 0), ("legacy", "1", 2)]
 PYTHON = "def add(a, b):\n    return a - b\n"
@@ -121,7 +122,7 @@ def test_large_reports_of_two_pytests_are_both_read():
 
 
 def test_a_pytest_that_a_test_starts_is_not_counted():
-    outer = "import subprocess\ndef test_outer():\n    assert subprocess.call('python -m pytest inner.py', shell=True) == 1"
+    outer = "import subprocess\ndef test_outer():\n assert subprocess.call(['pytest', 'inner.py']) == 1"
     with Copied(repository(Path.cwd(), {"test_a.py": outer, "inner.py": "def test_x(): assert 0"})) as copy:
         assert copy.check(PYTEST).green
 
@@ -143,7 +144,7 @@ def test_django(outer_environment, monkeypatch):
     )
     files = {
         "calc.py": PYTHON,
-        "test_calc.py": UNITTEST.replace("import unittest", "from django import test as unittest"),
+        "test_calc.py": UNITTEST.replace("import", "from django import test as", 1),
     }
     tells_tests_apart(files, "calc.py", "python manage.py test", holding="test_calc.py", selects=True)
 
@@ -153,7 +154,18 @@ def test_node(reporter, outer_environment, monkeypatch):
     use_program("node", outer_environment, monkeypatch)
     files = javascript("", "const { describe, it } = require('node:test');\n")
     check = f"node --test --test-reporter={reporter}"
-    tells_tests_apart(files, "calc.js", check, holding="test/calc.test.js", selects=True)
+    tells_tests_apart(files, "calc.js", check, holding="test/calc.test.js")
+
+
+@pytest.mark.parametrize("reporter", ["tap", "spec"])
+def test_node_runs_only_the_group_of_a_wanted_test(reporter, outer_environment, monkeypatch):
+    use_program("node", outer_environment, monkeypatch)
+    tests = (
+        "const test = require('node:test');\ntest('outer', (t) => t.test('inner', () => {}));\ntest('other');"
+    )
+    with Copied(repository(Path.cwd(), {"a.test.js": tests.replace("'other'", "'other', () => {}")})) as copy:
+        run = copy.check(f"node --test --test-reporter={reporter}", only=["outer > inner"])
+    assert run.tests.passed == ["outer > inner"]
 
 
 @pytest.mark.slow
@@ -199,3 +211,58 @@ def test_go(outer_environment, monkeypatch):
     files = {"go.mod": "module calc\n", "calc_test.go": f'package calc\n\nimport "testing"\n\n{tests}'}
     files["calc.go"] = "package calc\n\nfunc add(a, b int) int { return a - b }\n"
     tells_tests_apart(files, "calc.go", "go test ./...", selects=True)
+
+
+JAVA = {
+    "src/main/java/Calc.java": "class Calc { static int add(int a, int b) { return a - b; } }",
+    "src/test/java/CalcTest.java": "public class CalcTest extends Calc {\n"
+    + each("@org.junit.Test public void %s() { org.junit.Assert.assertEquals(%s, %d); }")
+    + "}",
+}
+DEBIAN_JARS = Path("/usr/share/maven-repo")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("back_end", ["bubblewrap", "landlock"])
+def test_maven_with_the_repository_and_the_mirror_in_the_users_home(
+    back_end, outer_environment, monkeypatch, tmp_path
+):
+    use_back_end(back_end, monkeypatch)
+    use_program("mvn", outer_environment, monkeypatch)
+    plugins = {}
+    for name in ("resources", "compiler", "surefire"):
+        versions = sorted(DEBIAN_JARS.glob(f"org/apache/maven/plugins/maven-{name}-plugin/*/*.jar"))
+        if not versions:
+            pytest.skip("Debian's Maven plugins are not installed")
+        plugins[name] = max((jar.parent.name for jar in versions), key=lambda v: list(map(int, v.split("."))))
+    build = "".join(
+        f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
+        for name, version in plugins.items()
+    )
+    pom = f"""<project><modelVersion>4.0.0</modelVersion><groupId>g</groupId><artifactId>a</artifactId>
+        <version>1</version><build><plugins>{build}</plugins></build><properties>
+        <maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+        <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version>
+        </dependency></dependencies></project>"""
+    # The mirror lies where the sandbox hides it, so only the warm repository can serve the check.
+    (tmp_path / "mirror").symlink_to(DEBIAN_JARS)
+    mirror = f"<mirror><id>own</id><mirrorOf>*</mirrorOf><url>file://{tmp_path}/mirror</url></mirror>"
+    servers = "<servers><server><id>own</id><password>canary</password></server></servers>"
+    write_files(
+        Path.home(), {".m2/settings.xml": f"<settings>{servers}<mirrors>{mirror}</mirrors></settings>"}
+    )
+    write_files(Path.cwd(), JAVA | {"pom.xml": pom})
+    run_outside(f"MAVEN_OPTS=-Duser.home={Path.home()} mvn -q test -Dmaven.test.failure.ignore")
+    tells_tests_apart(JAVA, "src/main/java/Calc.java", detect_check(Path.cwd(), Path.cwd())[0])
+
+
+@pytest.mark.slow
+def test_gradle(outer_environment, monkeypatch):
+    use_back_end("bubblewrap", monkeypatch)
+    use_program("gradle", outer_environment, monkeypatch)
+    jars = [f"/usr/share/java/{name}.jar" for name in ("junit4", "hamcrest")]
+    if not all(Path(jar).exists() for jar in jars):
+        pytest.skip("Debian's JUnit is not installed")
+    build = f"plugins {{ id 'java' }}\ndependencies {{ testImplementation files({jars}) }}"
+    write_files(Path.cwd(), {"build.gradle": build})
+    tells_tests_apart(JAVA, "src/main/java/Calc.java", detect_check(Path.cwd(), Path.cwd())[0])

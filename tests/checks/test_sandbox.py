@@ -89,11 +89,11 @@ def test_a_folder_that_can_be_read_cannot_be_written(back_end, root, tmp_path, m
 def test_a_login_beside_a_folder_on_the_path_stays_hidden(back_end, root, monkeypatch):
     write_files(
         Path.home(),
-        {".fly/bin/fly": "", ".fly/config.yml": "canary", ".local/lib/a": "", ".local/x": "canary"},
+        {".fly/bin/fly": "", ".fly/login": "canary", ".local/lib/a": "", ".local/x": "canary"},
     )
     monkeypatch.setenv("PATH", f"{Path.home()}/.fly/bin:{Path.home()}/.local/bin:{Path.home()}", prepend=":")
     with Copied(root) as copy:
-        assert "canary" not in copy.check(f"cd {Path.home()}; cat .fly/config.yml .local/x").output
+        assert "canary" not in copy.check(f"cd {Path.home()}; cat .fly/login .local/x").output
 
 
 def test_a_cache_is_warm_and_writable_without_its_credentials_and_the_real_one_is_left_alone(back_end):
@@ -325,7 +325,9 @@ def test_all_of_this_holds_for_an_unprivileged_user():
             f"--basetemp={scratch}/t",
             __file__,
         ]
-        command = ["bwrap", "--dev-bind", "/", "/", *view, *become, *tests, "-k", "not unprivileged"]
+        command = ["bwrap", "--dev-bind", "/", "/", *view, *become, *tests, "-k", "bubblewrap or landlock"]
         env = {"PATH": os.environ["PATH"], "HOME": scratch}
         done = subprocess.run(command, cwd=needed[2], env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 0 and " passed" in done.stdout, done.stdout + done.stderr
+    if " skipped" in done.stdout:
+        pytest.skip(f"a back end does not work for that user: {done.stdout[-300:]}")

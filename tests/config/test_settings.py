@@ -24,7 +24,7 @@ def test_no_files_give_the_built_in_panels_and_nothing_else():
         "strategy": ("strategic-analyst", "contrarian", "validator"),
         "general": ("analyst", "contrarian", "validator"),
     }
-    assert (settings.workers, settings.check, settings.max_calls) == ([], None, None)
+    assert (settings.workers, settings.checks, settings.max_calls) == ([], [], None)
 
 
 def test_the_environment_outranks_the_file(home, monkeypatch):
@@ -37,8 +37,8 @@ def test_a_projects_limits_are_kept_apart_from_the_users(home):
     settings = load(home, "max_calls = 9\nmax_cost = 2", 'max_calls = 99\ntimeout = 5\ncheck = "make test"')
     assert (settings.max_calls, settings.max_cost, settings.timeout) == (9, 2, None)
     assert (settings.project_max_calls, settings.project_timeout) == (99, 5)
-    assert (settings.check, settings.check_from_project) == ("make test", True)
-    assert load_settings(None).check is None
+    assert (settings.checks, settings.check_from_project) == (["make test"], True)
+    assert not load_settings(None).checks
 
 
 def test_panels_and_keywords_are_added(home):

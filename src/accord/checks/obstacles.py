@@ -66,7 +66,9 @@ class Obstacles:
 
     def _writable_only_outside(self, real: Path) -> Path | None:
         place = next(place for place in (real, *real.parents) if os.path.exists(place))  # noqa: PTH110
-        allowed = self._policy.access(place) == "write" or place == place.parent
+        # A shell starts its complaints with its own name.
+        program = place.is_file() and os.access(place, os.X_OK)
+        allowed = self._policy.access(place) == "write" or place == place.parent or program
         return place if os.access(place, os.W_OK) and not allowed else None
 
     def _paths_named(self) -> Iterator[tuple[Path, bool]]:

@@ -130,12 +130,15 @@ def _tape(output: str) -> Iterator[Case]:
 
 
 def _node_spec(output: str) -> Iterator[Case]:
-    groups = set(re.findall(r"(?m)^( *)\u25b6 (.*)$", output))
-    results = re.findall(r"(?m)^( *)([\u2714\u2716\ufe63]) (.*) \([\d.]+ms\)( #.*)?$", output)
-    for indent, mark, name, skipped in results:
-        if (indent, name) not in groups:
+    groups: dict[int, str] = {}
+    rows = re.findall(r"(?m)^( *)([\u25b6\u2714\u2716\ufe63]) (.*?)( \([\d.]+ms\))?( #.*)?$", output)
+    for indent, mark, name, timed, skipped in rows:
+        if not timed:
+            groups |= {len(indent): name} if mark == "\u25b6" else {}
+        elif groups.pop(len(indent), None) != name:  # a group's own result closes it
+            full = " > ".join([*(groups[level] for level in sorted(groups) if level < len(indent)), name])
             yield from _node_case(
-                name, "skipped" if skipped else "failed" if mark == "\u2716" else "passed", ""
+                full, "skipped" if skipped else "failed" if mark == "\u2716" else "passed", ""
             )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from accord.checks import toolchains
-from accord.checks.shadows import shadow
+from accord.checks.shadows import shadow, unused_wheels
 from accord.checks.toolchains import Cache, installation, needed_by, place_of, without_credentials
 from accord.config.home import cache_dir, config_dir, data_dir
 from accord.domain.grants import Grants
@@ -27,10 +27,11 @@ class Sandbox:
 
     Args:
         folder: An empty folder for its own files.
-        hidden: The user's tree, and where its history lies.
+        root: The user's tree.
+        history: Where its repository lies, if elsewhere.
         own: The copy, and what else code may write.
         readable: What the copy needs from Accord's own folders.
-        file_names: Those in the project, which tell what tools it uses.
+        project_files: The project's own, whose names tell what tools it uses.
         neighbours: Links beside the copy, to granted paths that lie beside the user's tree.
     """
 
@@ -39,24 +40,27 @@ class Sandbox:
         folder: Path,
         grants: Grants,
         *,
-        hidden: Iterable[Path],
+        root: Path,
+        history: Path,
         own: Iterable[Path],
         readable: Iterable[Path],
-        file_names: Collection[str],
+        project_files: Collection[str],
         neighbours: Iterable[Path] = (),
     ) -> None:
         self._back_end, self._folder, self._grants = back_end(grants), folder, grants
         self.name = self._back_end.name
         self.user_home, self.home, self.policy = Path.home(), folder / "run/home", Policy(folder / "tmp")
         self._closed = [
-            Path(os.path.realpath(path)) for path in (*hidden, config_dir(), data_dir(), cache_dir())
+            Path(os.path.realpath(path)) for path in (root, history, config_dir(), data_dir(), cache_dir())
         ]
         self._in_home: dict[str, Path | str] = {}  # what each name links to, or the text of its file
+        self._root, self._project_files = root, project_files
         self._variables: dict[str, str] = {}
         self._short_tmp = Path("/tmp", f"accord-{secrets.token_hex(4)}")
         if self.name == UNCONFINED:
             return
         self._hide()
+        file_names = {path.rpartition("/")[2] for path in project_files}
         self._show_toolchains()
         for number, cache in enumerate(toolchains.CACHES):
             self._show_cache(cache, folder / f"caches/{number}", not set(cache.marks).isdisjoint(file_names))
@@ -184,7 +188,12 @@ class Sandbox:
             self.policy.set(files, "write")
             if warm and used:
                 self.policy.set(place, "read")
-                shadow(real, files, cache.whole, private)
+                unused = (
+                    unused_wheels(real, self._python_manifests())
+                    if cache.variable == "UV_CACHE_DIR"
+                    else set()
+                )
+                shadow(real, files, cache.whole, {*private, *unused})
         for name in private:
             text = self._shown_of(real / name) if name in cache.settings else None
             if not overlaid or (real / name).is_dir():
@@ -194,6 +203,11 @@ class Sandbox:
         self._in_home[usual] = place if overlaid else files
         if cache.variable:
             self._variables[cache.variable] = str(self._in_home[usual])
+
+    def _python_manifests(self) -> str:
+        endings = ("pyproject.toml", "uv.lock", "requirements.txt")
+        named = (path for path in self._project_files if path.endswith(endings))
+        return "\n".join(_text(self._root / path) for path in named)
 
     def _show_settings(self, name: str) -> None:
         if os.path.isfile(file := place_of(name, os.environ, self.user_home)):  # noqa: PTH113

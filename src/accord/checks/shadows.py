@@ -11,6 +11,22 @@ from pathlib import Path
 _LOCKS = (".lock", ".lck", ".package-cache", ".package-cache-mutate", ".global-cache", "trim.txt")
 _REWRITTEN = (".bin", ".properties", ".repositories", ".lastUpdated", ".git", ".gitignore", "CACHEDIR.TAG")
 
+# What builds a project is in no lock file.
+_BUILDERS = """
+    setuptools setuptools_scm wheel hatchling hatch_vcs editables packaging pathspec pluggy trove_classifiers tomli
+    tomlkit flit_core poetry_core pdm_backend uv_build maturin
+""".split()  # noqa: SIM905
+
+
+def unused_wheels(cache: Path, manifests: str) -> set[str]:
+    """uv cannot install from a linked folder, and to link each file of every wheel in its cache would take long."""
+    wanted = {*_BUILDERS, *re.findall(r"\w+", re.sub(r"[.-]", "_", manifests.lower()))}
+    return {
+        str(wheel.relative_to(cache))
+        for wheel in cache.glob("archive-v*/*")
+        if not any(info.name.lower().partition("-")[0] in wanted for info in wheel.glob("*.dist-info"))
+    }
+
 
 def shadow(cache: Path, into: Path, whole: str, left_out: Collection[str]) -> None:
     """Folders that match the pattern `whole` are linked and not entered."""

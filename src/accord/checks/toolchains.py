@@ -81,7 +81,7 @@ class Cache:
 _PYTHON = ("pyproject.toml", "requirements.txt", "setup.py")
 _GRADLE = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 CACHES = (
-    Cache((".cache/uv",), "UV_CACHE_DIR", _PYTHON, r"(archive|environments)-v\d+/[^/]+|.*/src"),
+    Cache((".cache/uv",), "UV_CACHE_DIR", _PYTHON, r"environments-v\d+/[^/]+|sdists-v\d+/.*/src"),
     Cache((".cache/pip", "Library/Caches/pip"), "PIP_CACHE_DIR"),
     Cache((".cache/pypoetry/artifacts", "Library/Caches/pypoetry/artifacts"), "", ("poetry.lock",)),
     Cache((".cache/pypoetry/cache", "Library/Caches/pypoetry/cache")),

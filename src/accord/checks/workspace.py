@@ -204,10 +204,11 @@ class CheckWorkspace:
         return Sandbox(
             self._copy.home / user,
             self.grants,
-            hidden=[self._root, repository.parent if repository.name == ".git" else repository],
+            root=self._root,
+            history=repository.parent if repository.name == ".git" else repository,
             own=[self._copy.path, *environment.outer_venvs],
             readable=[environment.probes, *[store.folder / "objects"] * (not borrows)],
-            file_names={path.rpartition("/")[2] for path in environment.files},
+            project_files=environment.files,
             neighbours=environment.neighbours,
         )
 

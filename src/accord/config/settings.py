@@ -44,10 +44,6 @@ class Settings(Model):
     project_max_cost: float | None = None
     project_timeout: float | None = None
 
-    @property
-    def check(self) -> str | None:
-        return next(iter(self.checks), None)
-
 
 def config_path() -> Path:
     return config_dir() / "config.toml"

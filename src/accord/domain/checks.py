@@ -58,7 +58,6 @@ class CheckRun(Model):
     tests: Tests = Field(default_factory=Tests)
     fault: str = ""  # why it could not start
     trouble: str = ""  # a sign in the output that the machine is at fault
-    leaked: list[str] = []  # files that it loaded from the original tree instead of the copy
     reached: bool = False  # it got to a tripwire at the end of its script
     rewrote: list[str] = []  # test files that it changed
     notes: list[str] = []  # what the copy lacks
