@@ -70,6 +70,12 @@ def test_a_placeholder_must_name_one_column(server, table, cause):
         batch(server, question=PAY)
 
 
+def test_lines_of_units_and_totals_are_not_decided(server):
+    write({"in.csv": "```csv\nid,vendor name,amount\n,,USD\n1,Total,1200\n2,Acme,\nTotal,,1200\n```\n"})
+    batch(server, question=PAY, quick=True)
+    assert [row["status"] for row in written()] == ["refused", "done", "done", "refused"]
+
+
 def test_rows_that_differ_only_in_what_is_not_sent_are_refused_with_the_cure(server):
     lines = [
         "id,question,amount",

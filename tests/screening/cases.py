@@ -142,6 +142,12 @@ Driver={{ODBC Driver 18}};Server=db.acme.io;Uid=app;Pwd=sunshine;
 Server=db.acme.io;Database=app;User Id=app;Password=running;
 host=db.acme.io user=app password=sunshine dbname=app
 cache.acme.io:6380,password={R[:20]}=,ssl=True
+postgres://app:p4ss/w0rd@db.acme.io/app
+Password=sunshine;User ID=ops;Server=db
+Server=db;Uid=app;Pwd={{sun;shine}};
+Host=db.acme.io;Username=app;Password='sun shine'
+The prod password is Password123! and tests are failing
+The conference room safe PIN is 4821
 On localhost the password is {PW}
 "password": "Passwort2026!"
 """)

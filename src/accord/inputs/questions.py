@@ -13,6 +13,7 @@ QUESTION = ("question", "topic", "prompt", "questions")
 OPTIONS = ("options", "choices")
 GOLD = ("gold", "answer", "label", "expected", "correct", "correct_answer", "expected_answer", "target")
 COLUMNS = (*QUESTION, *OPTIONS, *GOLD, "context", "files", "panel", "id")
+TOTALS = ("total", "totals", "subtotal", "grand_total", "sum", "average")
 MAX_ROWS = 100_000
 
 _ONE_OPTION = re.compile(r"(?:option|choice)_?(?:[a-l]|\d\d?)|option(?:_\d+)?")
@@ -55,8 +56,10 @@ def question_in(row: Row, asked: str = "", named: Sequence[str] = ()) -> Questio
     if text is None:
         raise Refused(f"Line {row.line} has no question.")
     values = {name: _text(cells.get(name)) for name in named}
-    if values and not any(values.values()):
-        raise Refused(f"Line {row.line} has nothing in {', '.join(named)}.")
+    if (blank := [name for name in named if not values[name]]) and _is_no_case(row, len(blank) / len(named)):
+        raise Refused(
+            f"Line {row.line} has nothing in {', '.join(blank)}, and does not read as a row of data."
+        )
     separate = [cells[name] for name, role in used.items() if role == "option"]
     by_key = {column_key(name): _text(value) for name, value in reversed(row.cells.items())}
     return Question(
@@ -68,6 +71,13 @@ def question_in(row: Row, asked: str = "", named: Sequence[str] = ()) -> Questio
         files=held.get("files"),
         values=values,
     )
+
+
+def _is_no_case(row: Row, blank: float) -> bool:
+    """A line of totals or units, or a nearly empty one. `blank` is the share of the named columns that it lacks."""
+    first = _text(next(iter(row.cells.values()), ""))
+    label = next(filter(None, map(_text, row.cells.values())), "")
+    return blank > 0.5 or (blank == 0.5 and not first) or column_key(label) in TOTALS
 
 
 def items_in(cell: Any) -> list[str]:

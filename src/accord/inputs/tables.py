@@ -24,6 +24,7 @@ MAX_TITLE = 30  # lines above the header
 TITLE_CHARS = 100_000  # in which the header is looked for
 DELIMITERS = ",;\t|"
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+FENCE = "```"  # around a table that was copied from a chat
 TOO_LONG = f"it is longer than {MAX_ROW:,} characters"
 TOO_BIG = f"it holds more than {MAX_BYTES // 2**20} MB; split it"
 
@@ -105,7 +106,9 @@ def _from_json(text: str) -> Iterator[Row]:
     if re.match(r"\s*\[", text) and isinstance(items := _parsed(text), list):
         return (_json_row(number, item) for number, item in enumerate(items, 1))
     lines = ((number, line[0].strip()) for number, line in enumerate(_LINE.finditer(text), 1))
-    return (_json_line(number, line) for number, line in lines if line and not line.startswith(("#", "//")))
+    return (
+        _json_line(number, line) for number, line in lines if line and not line.startswith(("#", "//", FENCE))
+    )
 
 
 def _json_line(number: int, line: str) -> Row:
@@ -142,7 +145,9 @@ def _from_csv(text: str, known: Collection[str]) -> Table:
         records, delimiter = islice(_records(text, number, start, "\x1f"), 1, None), ","
     columns = _named(header)
     spaced = f"{delimiter} " in heading_line
-    filled = (record for record in records if any(map(str.strip, record.cells)))
+    filled = (
+        record for record in records if any(map(str.strip, record.cells)) and record.text.strip() != FENCE
+    )
     rows = (_csv_row(record, columns, delimiter, spaced=spaced) for record in filled)
     return Table(_completed(rows, columns, known), columns, delimiter)
 

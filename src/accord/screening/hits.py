@@ -15,7 +15,7 @@ from accord.screening.detectors.tables import tables
 from accord.screening.detectors.text import CONTACT, Hit, Spans, sentences
 from accord.screening.secrets import find_credentials
 
-LONGEST_REQUEST = 2000
+LONGEST_REQUEST, SHORT_SENTENCE = 2000, 120  # characters
 
 
 class SentenceRule(NamedTuple):
@@ -40,13 +40,13 @@ def credential_hits(text: str) -> Iterator[Hit]:
 
 
 def all_hits(text: str, *, typed: bool = True) -> Iterator[Hit]:
-    """Of folded text. In a long file that was not `typed`, only a question can be the user's request."""
+    """Of folded text. In a long file that was not `typed`, a long statement is the author's, and no request."""
     statements = SENTENCE_RULES if typed or len(text) <= LONGEST_REQUEST else SENTENCE_RULES[:-1]
     for detector in (credential_hits, identifiers, private_emails, markings, tables, forms):
         yield from detector(text)
     for at, sentence in sentences(text):
         if len(sentence.lstrip()) > 8:
-            for rule in SENTENCE_RULES if "?" in sentence else statements:
+            for rule in SENTENCE_RULES if "?" in sentence or len(sentence) < SHORT_SENTENCE else statements:
                 if rule.holds(sentence):
                     whole = (len(sentence) - len(sentence.lstrip()), len(sentence.rstrip()))
                     for start, end in rule.values(sentence) or [whole]:

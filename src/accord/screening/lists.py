@@ -12,7 +12,8 @@ MANY = 10  # people who make a list anywhere, if they follow one another
 APART = 200  # the most characters between two entries of a list
 SIGNATURE = 120  # characters around a contact detail in which the others belong to the same person
 
-_RECIPIENTS = r"(?im)^\W{0,4}(?:from|to|cc|bcc|reply-to):.*(?:\n[ \t]+.*@.*)*"
+# Those whom a mail is between, and the authors of a package.
+_RECIPIENTS = r"(?im)^\W{0,4}(?:from|to|cc|bcc|reply-to|(?:author|maintainer)[\w-]{0,9}):.*(?:\n[ \t]+.*@.*)*"
 
 
 def is_list(text: str, hits: list[Hit], *, short: bool = True) -> bool:

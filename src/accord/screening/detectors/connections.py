@@ -7,9 +7,16 @@ from accord.screening.detectors.values import is_placeholder, is_stand_in, is_we
 
 _HOST = r"(?P<host>[\w.-]{1,200}|\[)"
 _SETTING = r"(?i:host|server|data source|dsn|driver|dbname|database|uid|user(?: ?id|name)?|port)"
+# Quotes or braces go round a value that holds a space or a semicolon.
+_PASSWORD_SETTING = (
+    r"(?i:password|pwd)=(?P<host>)"
+    r"""(?:(?:'|\{(?=[^}\n]{0,99}[ ;]))(?P<quoted>[^"'}\n]{1,200})['}]|(?P<bare>[^\s;&"'`]{1,200}))"""
+)
 CONNECTIONS = [
     # postgres://app:PASSWORD@host
     rf"""://(?P<name>[^\s:/"']{{0,100}}):(?!\d+[/,])(?P<bare>[^\s/"']{{1,200}})@{_HOST}""",
+    # The same with a slash in the password, which in a web address would be a path
+    rf"""(?<!http)(?<!https)://(?P<name>\w{{1,100}}):(?!\d+/)(?P<bare>[^\s/"']{{0,100}}/[^\s"']{{0,100}})@{_HOST}""",
     # app:PASSWORD@tcp(host), and the same without a scheme
     r"""(?<![^\s"'=(`])(?P<name>\w{1,40}):(?P<bare>[^\s/"']{1,100})@(?:(?:tcp|unix)\(|(?=[\w.-]{1,200}:\d{4,5}\b))"""
     + _HOST,
@@ -17,7 +24,8 @@ CONNECTIONS = [
     rf"""(?:oracle:(?:thin|oci):|sqlplus (?:-\w )?)(?P<name>\w{{1,40}})/(?P<bare>[^\s/"']{{1,100}})@/{{0,2}}{_HOST}""",
     # Server=host;Pwd=PASSWORD, host=host password=PASSWORD, and ?user=app&password=PASSWORD
     rf"""(?:{_SETTING}=[^\s;"'(]{{1,100}}(?<![,)])(?:; ?|[ &])(?:[\w ]{{1,30}}=[^\n;"'(]{{0,100}}(?<!,); ?){{0,4}}"""
-    r"""|(?<=[\w/])[?&;])(?i:password|pwd)=(?P<host>)(?:\{(?=[^}\n]{0,99}[^\w.}]))?(?P<bare>[^\s;&"'`]{1,200})""",
+    rf"""|(?<=[\w/])[?&;]){_PASSWORD_SETTING}""",
+    rf"{_PASSWORD_SETTING}; ?{_SETTING}=",
 ]
 
 _OWN_MACHINE = (

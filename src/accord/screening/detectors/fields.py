@@ -109,6 +109,10 @@ CUE = (
 )
 STAFF = r"employee|emp|staff|patient|person|worker|applicant|candidate|executive|mitarbeiter"
 SURELY_PEOPLE = rf"(?:{STAFF})(?: (?:name|id|no|number))?|(?:first|last|given|family) ?name|surname"
+# Towns and shops have given names too.
+_OF_A_THING = (
+    r"(?:.* )?(?:(?:store|site|branch|property|company|entity|product|project) name|city|town|state|location)"
+)
 _MAYBE_PEOPLE = r"(?:\w+ )?name|who|nom|nombre|customer|member|director|e ?mail|user"
 # Such a column names who is in charge of a budget's line, not who is paid by it.
 _ANSWERS_FOR_IT = r"owner|manager|lead|head|approv|responsible|contact|holder|author|\bby\b"
@@ -135,6 +139,8 @@ def is_person(heading: str, cell: str) -> bool:
         return bool(person_in(cell) or re.search(r"\d", cell) or heading.endswith("name"))
     if heading in ("name", "full name"):
         return bool(person_in(cell)) or _could_be_a_name(cell)
+    if re.fullmatch(_OF_A_THING, heading):
+        return False
     if re.fullmatch(_MAYBE_PEOPLE, heading):
         return person_in(cell) in ("P", "N")
     return person_in(cell) == "P" and not re.search(_ANSWERS_FOR_IT, heading)

@@ -62,7 +62,7 @@ _PATTERNS = Patterns(
 )
 # The word begins a defined term, heads a numbered clause, or says why something was left out.
 _TERM = r"(?i)\s+(?:information\b(?! memorandum)|treatment|materials?\b|portions?\b|stock|shares?\b|cash)"
-_NOT_A_STAMP = r"(?i)(?:\d\.\d{1,2}\.?\s+\(|redacted\W{1,4})$"
+_NOT_A_STAMP = r"(?i)(?:\d\.\d{1,2}\.?\s+\(|redacted\W{1,80})$"
 
 
 def markings(text: str) -> Iterator[Hit]:

@@ -16,6 +16,7 @@ from accord.screening.detectors.values import (
     is_template,
     is_weak,
 )
+from accord.screening.detectors.words import word_list
 
 PASSWORD = (
     r"pass(?:word|wd|phrase|code|wort)|shared secret|(?<![a-z])(?:pass|pwd?)"
@@ -49,8 +50,11 @@ _STRONG = (
     r"(?=[.,;?\"')]{0,2}(?:\s|$))"
 )
 _LOCAL = (
-    r"(?i)local|127\.0\.0\.1|docker|\bdev(?:elopment)?\b|(?<![a-z])(?:tests?|fixtures?|seed(?:ed)?)(?![a-z])"
+    r"(?i)local|127\.0\.0\.1|docker|(?<![a-z])(?:dev|development|tests?|fixtures?|seed(?:ed)?"
+    r"|steps|repro(?:duce)?|rejected|crash(?:es)?)(?![a-z])"
 )
+_LIVE = r"(?i)(?<![a-z])(?:prod|production|live|staging)(?![a-z])"
+_MEETING = r"(?i)conference\s(?:call|line|id)|\bdial|meeting id|webcast|test card"
 # The names of a form's labels and messages.
 _LABEL = (
     r"(?i)forgot|show|hide|confirm|repeat|enter|reset|change|invalid|wrong|label|placeholder|hint|title|error"
@@ -105,7 +109,7 @@ def _stated_password(match: re.Match[str], value: str) -> bool:
     if match["name"].lower() == "pass" and not re.search(r"[A-Z!@#$]", value):  # as in "the second pass is"
         return False
     if match["quoted"] and "`" not in match["quote"] and ", as " not in match[0]:
-        return not is_stand_in(value) and len(value) > 3
+        return not is_stand_in(value) and len(value) > 3 and value not in word_list("descriptions")
     if is_mixed(value):
         return not _is_code(match, value)
     says_is = re.search(
@@ -224,10 +228,10 @@ def named_credentials(text: str) -> Iterator[Span]:
 def _is_harmless(match: re.Match[str], value: str) -> bool:
     """A value that a vendor publishes, a weak one on a developer's own machine, or the code of a meeting."""
     around = before(match, 150) + match[0] + after(match, 150)
-    if value.isdigit() and re.search(r"(?i)conference|\bdial|meeting id|webcast|test card", around):
+    if value.isdigit() and re.search(_MEETING, around):
         return True
     local = is_weak(value) and "host" not in match.re.groupindex and re.search(_LOCAL, around)
-    return bool(local) or is_sample(value)
+    return bool(local and not re.search(_LIVE, around)) or is_sample(value)
 
 
 def _values(

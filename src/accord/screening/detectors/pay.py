@@ -48,7 +48,7 @@ _EXTRAS = r"(?:plus|\+|and|with) (?:\w+ )?(?:equity|stock|rsus|benefits|commissi
 # M is an amount, and L one of a million or more, which an unknown name earns only if it is a firm's.
 PATTERNS = [
     rf"[PNWI]'s (?:[\w-]+ ){{0,2}}{_PAY}{_GAP}[ML]",
-    rf"[PN]'s (?:[\w-]+ )?(?:pay|raise|base|rate|commission)\b(?!{_NOBODYS}){_GAP}M",
+    rf"[PN]'s (?!shall|will)(?:[\w-]+ )?(?:pay|raise|base|rate|commission)\b(?!{_NOBODYS}){_GAP}M",
     rf"P's (?:[\w-]+ )?(?:income|earnings|package)\b{_GAP}M",
     rf"[PN]\b{_GAP}(?:{_PAY}{_GAP}M|M (?:[\w-]+ )?{_PAY})",
     rf"[PNW]'s M (?:[\w-]+ )?{_PAY}",
@@ -85,7 +85,9 @@ def states_pay(sentence: str) -> bool:
     if not re.search(r"[$£€¥₹]|\d[\d,.' ]{3}|\d ?(?:[kK]\b|[A-Za-z]{3})|thousand|grand", sentence):
         return False
     text = re.sub(_MONEY, _tag_amount, tagged(sentence))
-    if is_a_clause(sentence):  # where a lone capitalised word is a party or a defined term
+    if (
+        is_a_clause(sentence) and "salary" not in text
+    ):  # where a lone capitalised word is a party or a defined term
         text = text.replace("W", "x")
     if not (re.search(r"[ML]", text) and re.search(r"[PNWI]", text)):
         return False

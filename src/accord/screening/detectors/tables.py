@@ -75,25 +75,35 @@ def _continues(table: Table, row: str) -> bool:
 
 
 def _header(row: str) -> Table | None:
+    of_people = re.match(rf"(?i)\W{{0,9}}(?:name|{STAFF})\W", row.lstrip())
     separator = next((mark for mark in ("\t", "|", ";", ",", "  ", " ") if mark in row.strip()), None)
     if (
         not separator
-        or (separator == " " and not re.match(rf"(?i)\W*(?:name|{STAFF})\W", row))
+        or (separator == " " and (not of_people or len(row.split()) > 12))
         or not re.search(CUE, row.lower())
         or re.search(r"[={]|: |\w\(\w{1,40},|\w\.[A-Za-z]|[.,:(]$", row.rstrip(",").rstrip())
     ):
         return None
     cells = [cell.text for cell in _cells(row, separator)]
-    prose = separator in ",;" and f"{separator} " in row and max(len(cell.split()) for cell in cells) > 5
-    in_contents = separator.isspace() and re.fullmatch(
-        r"\d{1,3}", cells[-1].split(" ")[-1]
-    )  # a page's number
-    if prose or (in_contents and len(cells) < 4) or (separator == " " and (in_contents or len(cells) > 12)):
+    if _is_in_contents(cells, separator) or (not of_people and _is_prose(row, cells, separator)):
         return None
     headings = [heading_of(cell) for cell in cells]
     fields = [(column, each) for column, heading in enumerate(headings) for each in fields_under(heading)]
     is_data = any(re.search(r"\d{5}|\d,\d{3}|@", cell) for cell in cells)
     return Table(separator, headings, fields) if fields and not is_data and _is_headed(headings) else None
+
+
+def _is_prose(row: str, cells: list[str], separator: str) -> bool:
+    return separator in ",;" and f"{separator} " in row and max(len(cell.split()) for cell in cells) > 5
+
+
+def _is_in_contents(cells: list[str], separator: str) -> bool:
+    """A title and its page, as in "Executive Compensation  41"."""
+    return (
+        separator.isspace()
+        and (len(cells) < 4 or separator == " ")
+        and bool(re.fullmatch(r"\d{1,3}", cells[-1]))
+    )
 
 
 def _is_headed(headings: list[str]) -> bool:

@@ -14,6 +14,7 @@ _FOR_TESTS = (
     r"(?:pass(?:word|wd)?|pwd?|secret|key|token|user|only)?"
 )
 _BLANKED = r"(?i)x{8}|0{16}|[_-](?:your|placeholder|redacted|dummy|fake|example)|[_-]here$|-test[_-]?(?:key|1234|abcd)"
+_COUNTING = r"(?=.{10})(?=.*abc)(?:abc|def|ghi|xyz|0|123|456|789)+"
 _ADJECTIVE = r"(?:ed|ing|ble|ive|ful|less|ly|ous|al|ant|ent|ary|ory|ic|tion)$"
 _TECHNICAL = (
     r"(?i)(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|[hre]s|ed|x|pkcs|tls|iso|rfc|cve|v|u?int|float|scram-sha)"
@@ -29,7 +30,9 @@ def is_template(value: str) -> bool:
 def is_sample(value: str) -> bool:
     """A key from a vendor's manual or emulator, or one that only has the shape of a key."""
     blanked = re.search(_BLANKED, value.rpartition("/")[2] or value)
-    return bool(blanked) or any(fragment in value for fragment in word_list("published"))
+    return bool(blanked or re.fullmatch(_COUNTING, value)) or any(
+        fragment in value for fragment in word_list("published")
+    )
 
 
 def is_placeholder(value: str) -> bool:
