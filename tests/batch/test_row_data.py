@@ -70,6 +70,13 @@ def test_a_placeholder_must_name_one_column(server, table, cause):
         batch(server, question=PAY)
 
 
+@pytest.mark.parametrize("question", ["Should we pay it?", "Should we pay {amont}?", ""])
+def test_a_question_that_names_no_column_is_refused_with_the_cure(server, question):
+    write({"in.csv": "vendor,amount\nAcme,1200\n"})
+    with pytest.raises(accord.Refused, match=r"vendor, amount|\{amount\}"):
+        batch(server, question=question)
+
+
 def test_lines_of_units_and_totals_are_not_decided(server):
     write({"in.csv": "```csv\nid,vendor name,amount\n,,USD\n1,Total,1200\n2,Acme,\nTotal,,1200\n```\n"})
     batch(server, question=PAY, quick=True)

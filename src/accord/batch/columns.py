@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from accord.domain.errors import Refused
 from accord.inputs.questions import Question, columns_used, question_in
 from accord.inputs.tables import Row, Table, column_key
 from accord.inputs.templates import Template, listing
@@ -19,6 +20,11 @@ class Columns:
         used = (columns_used(layout, asked=bool(question)) for layout in layouts or [tuple(headings)])
         sent = set(self._named).union(*used)
         self.sent = [name for name in headings if name in sent]
+        if question and not sent:
+            raise Refused(
+                "Every row would ask the very same thing, since the question names no column. "
+                f"Put {{column}} in it for each that matters. The table has: {listing(headings)}."
+            )
         filled = {name for row in rows for name, value in row.cells.items() if value not in ("", None)}
         unsent = (name for name in headings if name not in sent)
         self.unsent = [name for name in unsent if headings[name].strip() or name in filled]

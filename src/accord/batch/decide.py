@@ -20,7 +20,7 @@ from accord.domain.workers import WorkerInfo
 from accord.engine.verbs import blocking, verb
 from accord.inputs.questions import COLUMNS
 from accord.inputs.sheets import check_destination, real, require_apart
-from accord.inputs.tables import Row, read_table
+from accord.inputs.tables import NoHeader, Row, Table, read_table
 from accord.inputs.templates import listing, names_in
 from accord.screening.notes import report_screening
 
@@ -53,7 +53,7 @@ async def decide_batch_async(given: DecideBatchOptions) -> BatchResult:
     async with Bulk(given, given.concurrency, given.watcher) as bulk:
         check_destination(target, [source, *map(Path, listed(given.files))])
         question, shared_options = given.question.strip(), listed(given.options)
-        table = read_table(source, [*names_in([question]), *COLUMNS])
+        table = _read(source, question)
         rows = rows_of(table, source, "rows" if question else "questions")
         columns = Columns(table, rows, question, shared_options)
         asker = Asker(
@@ -88,6 +88,16 @@ async def decide_batch_async(given: DecideBatchOptions) -> BatchResult:
 
 
 decide_batch = blocking(decide_batch_async)
+
+
+def _read(source: Path, question: str) -> Table:
+    try:
+        return read_table(source, [*names_in([question]), *COLUMNS])
+    except NoHeader as error:
+        if question and source.is_file():
+            return read_table(source, [])  # so that the refusal can list the columns
+        cure = 'Or ask one question of every row: accord decide "Should we pay {amount}?" --batch FILE'
+        raise Refused(str(error) if question else f"{error} {cure}") from None
 
 
 async def _plan(bulk: Bulk, asker: Asker, columns: Columns, rows: list[Row], target: Path) -> list[_Job]:

@@ -70,8 +70,12 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
+class NoHeader(Unreadable):
+    """No line names a known column."""
+
+
 def read_table(path: Path, known: Collection[str]) -> Table:
-    """The header is the line that holds the most of the `known` plain names."""
+    """The header is the line that holds the most of the `known` plain names, or if none are given, the first."""
     try:
         data = _read(path)
         if is_workbook(data):
@@ -81,7 +85,9 @@ def read_table(path: Path, known: Collection[str]) -> Table:
             raise Unreadable("it is empty")
         return Table(_from_json(text)) if _is_json(path, text) else _from_csv(text, known)
     except Unreadable as error:
-        raise Refused(f"Cannot read {path}: {error}.") from None
+        raise (NoHeader if isinstance(error, NoHeader) else Refused)(
+            f"Cannot read {path}: {error}."
+        ) from None
 
 
 def _read(path: Path) -> bytes:
@@ -171,8 +177,8 @@ def _find_header(text: str, known: Collection[str]) -> tuple[int, int, str]:
     lines = enumerate(islice(_LINE.finditer(top), MAX_TITLE), 1)
     places = [(number, line.start(), delimiter) for number, line in lines for delimiter in DELIMITERS]
     best = max(places, key=fit)
-    if not fit(best)[0]:
-        raise Unreadable(f"it needs a header line that names a column {next(iter(known))!r}")
+    if known and not fit(best)[0]:
+        raise NoHeader(f"it needs a header line that names a column {next(iter(known))!r}")
     return best
 
 
@@ -237,13 +243,13 @@ def _from_workbook(data: bytes, known: Collection[str]) -> Table:
     for sheet in read_workbook(data, MAX_BYTES):
         if not sheet.hidden and (table := _from_sheet(sheet, known)):
             return table
-    raise Unreadable(f"no sheet has a column named {next(iter(known))!r}")
+    raise NoHeader(f"no sheet has a column named {next(iter(known))!r}" if known else "it is empty")
 
 
 def _from_sheet(sheet: Sheet, known: Collection[str]) -> Table | None:
     lines = [list(cells) for _, cells in groupby(sheet.cells, lambda cell: cell.row)]
     fits = [_fit([cell.shown for cell in cells], known) for cells in lines[:MAX_TITLE]]
-    if not fits or not max(fits)[0]:
+    if not fits or (known and not max(fits)[0]):
         return None
     header, *body = lines[fits.index(max(fits)) :]
     used = sorted({cell.column for cells in (header, *body) for cell in cells})

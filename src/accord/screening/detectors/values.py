@@ -30,9 +30,8 @@ def is_template(value: str) -> bool:
 def is_sample(value: str) -> bool:
     """A key from a vendor's manual or emulator, or one that only has the shape of a key."""
     blanked = re.search(_BLANKED, value.rpartition("/")[2] or value)
-    return bool(blanked or re.fullmatch(_COUNTING, value)) or any(
-        fragment in value for fragment in word_list("published")
-    )
+    published = any(fragment in value for fragment in word_list("published"))
+    return bool(blanked or published or re.fullmatch(_COUNTING, value))
 
 
 def is_placeholder(value: str) -> bool:
