@@ -16,6 +16,7 @@ from tests.support import billing
 from tests.support.council import QUESTION, council
 from tests.support.model_server import Answer, ModelServer
 
+BOTH = ("strong", "weak")
 INFO = WorkerInfo(name="w", kind="cmd", model="w", access="write", billing="unknown", endpoint="w")
 
 
@@ -23,8 +24,9 @@ INFO = WorkerInfo(name="w", kind="cmd", model="w", access="write", billing="unkn
 def impatient(monkeypatch):
     """With any worker but the one named `weak`."""
     monkeypatch.setattr(flight, "WATCH_SECONDS", 0.05)
+    short = Patience(0.8, 1.6)
     monkeypatch.setattr(
-        LatencyStats, "patience", lambda _, info, *rest: None if info.model == "weak" else Patience(0.8, 1.6)
+        LatencyStats, "patience", lambda _, info, *rest: None if info.model == "weak" else short
     )
 
 
@@ -37,16 +39,14 @@ def test_a_stalled_call_is_made_good_by_the_same_worker(impatient):
     stalls = [Answer(delay=60)]
     decision, _ = council(
         lambda request: stalls.pop() if stalls and request.model == "strong" else None,
-        models=("strong", "weak"),
+        models=BOTH,
     )
     assert (spares(), decision.warnings, decision.outcome) == (["compat:strong"], [], "standard")
 
 
 @pytest.mark.slow
 def test_a_worker_that_is_outrun_is_named_at_the_top_and_no_standard_lock_is_given(impatient):
-    decision, _ = council(
-        lambda request: Answer(delay=60 * (request.model == "strong")), models=("strong", "weak")
-    )
+    decision, _ = council(lambda request: Answer(delay=60 * (request.model == "strong")), models=BOTH)
     assert spares() == ["compat:strong", "compat:weak"]
     assert decision.outcome != "standard"
     assert memo_of(decision).standing.startswith(decision.warnings[0])
@@ -57,7 +57,7 @@ def test_a_worker_that_is_outrun_is_named_at_the_top_and_no_standard_lock_is_giv
 
 def test_a_worker_that_failed_is_named_at_the_top_and_the_lock_stands():
     decision, _ = council(
-        lambda request: Answer(status=401) if request.model == "strong" else None, models=("strong", "weak")
+        lambda request: Answer(status=401) if request.model == "strong" else None, models=BOTH
     )
     assert decision.outcome == "standard"
     assert decision.warnings and all(each.endswith("which failed.") for each in decision.warnings)
