@@ -19,7 +19,7 @@ from accord.engine.costs import likely_usage
 from accord.engine.latency import Patience
 from accord.engine.metering import CallMeter
 from accord.engine.parsing import parse_reply
-from accord.engine.retries import PATIENT_TRIES, seconds_before_retry
+from accord.engine.retries import BRIEF_TRIES, PATIENT_TRIES, seconds_before_retry
 from accord.engine.worker_pool import WorkerPool
 from accord.record.chain import digest
 from accord.record.journal import Journal
@@ -182,12 +182,14 @@ class Attempt:
         return replace(call, max_cost=granted)
 
     async def _wait_to_retry(self, error: WorkerError, tries: int) -> None:
-        if tries >= PATIENT_TRIES:
+        pool, spent = self._context.pool, self._meter.spent
+        replaceable = len(pool.workers) - len(pool.out) > 1 and not (spent and spent.output_tokens)
+        if tries >= (BRIEF_TRIES if replaceable and error.retry_after is None else PATIENT_TRIES):
             self.out_of_patience = True
             raise error
         wait = seconds_before_retry(error, tries)
         self._record("retrying", fault=error.fault, message=describe(error), seconds=round(wait, 3))
-        self._context.pool.cool(self.worker, error.retry_after or 0)
+        pool.cool(self.worker, error.retry_after or 0)
         with self.clock.stopped():
             await asyncio.sleep(wait)
 

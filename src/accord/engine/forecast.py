@@ -41,7 +41,7 @@ def dry_run(kind: Kind[Q, S], request: Q, workers: Sequence[Worker], limits: Lim
         result.notes.append("No model would be consulted: the mock worker's replies are placeholders.")
     result.notes += _unheld(workers)
     result.warnings = _too_long(calls, workers)
-    if total and total > limits.max_cost:
+    if (total or 0) > limits.max_cost or _largest_reservation(calls, workers) > limits.max_cost:
         result.warnings.append(f"The run is likely to reach its cap of {dollars(limits.max_cost)}.")
     result.notes[:0] = result.warnings
     return result
@@ -69,6 +69,11 @@ def _worst(calls: Sequence[PlannedCall], workers: Sequence[Worker], limits: Limi
     return round(min(limits.max_cost, limits.max_calls * max(filter(None, costs), default=0)), 6)
 
 
+def _largest_reservation(calls: Sequence[PlannedCall], workers: Sequence[Worker]) -> float:
+    """A request is sent only if the cap covers about twice its likely input."""
+    return max((likely_usage(workers[call.prefer % len(workers)], 2 * call.chars).cost_usd or 0 for call in calls), default=0)
+
+
 def _too_long(calls: Sequence[PlannedCall], workers: Sequence[Worker]) -> list[str]:
     tokens = max((call.chars for call in calls), default=0) // CHARS_PER_TOKEN
     return [
@@ -83,4 +88,4 @@ def _unheld(workers: Sequence[Worker]) -> list[str]:
         f"{worker.info.name} takes no budget, so a call in flight can pass --max-cost."
         for worker in workers
         if worker.info.spending == "estimate" and worker.price(1, 1)
-    ]
+    ] + [worker.info.note for worker in workers if worker.info.note]

@@ -7,7 +7,8 @@ from accord.domain.workers import WorkerError
 FIRST_WAIT = 0.5
 LONGEST_BACKOFF = 60
 LONGEST_WAIT = 120  # a longer Retry-After is a usage limit in all but name
-PATIENT_TRIES = 9  # about two minutes in all, which outlasts a limit that is counted by the minute
+PATIENT_TRIES = 8  # over a minute in all, which outlasts a limit that is counted by the minute
+BRIEF_TRIES = 4  # where no work would be lost, and another worker is named
 
 
 def seconds_before_retry(error: WorkerError, tries: int) -> float:

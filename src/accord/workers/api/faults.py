@@ -89,7 +89,7 @@ def rejected(
         return Unsupported(features, f"The brief is too long for {target.model} {said}. {mend}", "too_long")
     if limited:
         return WorkerError("rate_limit", f"The provider's rate limit was reached {said}.", retry_after=wait)
-    if known == "overloaded" or status == 529:
+    if known == "overloaded" or status in (503, 529):
         return WorkerError("rate_limit", f"The provider is overloaded {said}.", retry_after=wait)
     if status in (408, 409, 424) or (
         status >= 500 and status != 501 and not _FEATURES["schema"].search(text)
