@@ -19,7 +19,8 @@ class Council:
     env: dict
 
     def decide(self):
-        return timed(self.command, self.env)
+        """Accord exits 3 where a lower-listed worker has outrun a hung one."""
+        return timed(self.command, self.env, codes=(0, 3) if self.command[0] == ACCORD else (0,))
 
     def help(self):
         return timed([self.command[0], "--help"], self.env)

@@ -1,11 +1,12 @@
 """At 5 s a call: a decision beside conclave-cli's, and what a hung worker costs run after run. Then start-up times.
 
-    python -m benchmarks.pace [--peers BIN] [--against ACCORD]
+python -m benchmarks.pace [--peers BIN] [--against ACCORD]
 """
 
 import argparse
 import statistics
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,8 +27,11 @@ def healthy(name, folder, peers):
 
 def hung(folder, seconds):
     """The seconds lost in each run, once the first-named worker accepts calls and never answers."""
+    time.sleep(2 + seconds)  # so that its start-up does not fall on another's
     silent = set()
-    with ModelServer(lambda ask: Answer(reply(ask), delay=3600 * (ask.model in silent)), delay=seconds) as server:
+    with ModelServer(
+        lambda ask: Answer(reply(ask), delay=3600 * (ask.model in silent)), delay=seconds
+    ) as server:
         tool = COUNCILS["Accord"](server, folder)
         usual = min(tool.decide() for _ in range(ROUNDS))
         silent.add("m1")
@@ -39,7 +43,9 @@ def start_up(folder, against):
     for program, env in homes.items():
         timed([program, "decide", QUESTION, "--mock"], env)
     for words in (["--help"], ["log"], ["show", "last"]):
-        measures = {program: lambda command=(program, *words): timed(command, homes[command[0]]) for program in homes}
+        measures = {
+            program: lambda command=(program, *words): timed(command, homes[command[0]]) for program in homes
+        }
         before, now = medians(measures, 9).values()
         yield [f"`{words[0]}`", f"{before:.3f}", f"{now:.3f}", now / before]
 
@@ -58,7 +64,9 @@ def main():
         hangs = [pool.submit(hung, folder / f"hung-{seconds}", seconds) for seconds in (1.0, CALL_SECONDS)]
         ours, theirs = (wall.result() for wall in walls)
         print_table(["Accord, s", "conclave-cli, s", "Ratio"], [[ours, theirs, ours / theirs]])
-        print_table(["Seconds lost to a hung worker", "First run", "Second", "Third"], [h.result() for h in hangs])
+        print_table(
+            ["Seconds lost to a hung worker", "First run", "Second", "Third"], [h.result() for h in hangs]
+        )
         print_table(["Command", "First release, s", "Now, s", "Ratio"], start_up(folder, against))
 
 

@@ -20,7 +20,12 @@ def main():
         questions = (f"{n},Should team {n} move its order service this quarter?\n" for n in range(ROWS))
         Path(home, "in.csv").write_text("id,question\n" + "".join(questions))
         command = [ACCORD, "decide", "--batch", "in.csv", "--out", "out.csv", "--json"]
-        command += ["--concurrency", str(IN_FLIGHT), "--worker", f"compat:m1@{server.stdout.readline().strip()}"]
+        command += [
+            "--concurrency",
+            str(IN_FLIGHT),
+            "--worker",
+            f"compat:m1@{server.stdout.readline().strip()}",
+        ]
         result, wall, cpu, megabytes = measure(command, scrubbed(home))
     ideal = result["calls"] * SECONDS / IN_FLIGHT
     header = ["Decisions", "Calls", "Wall, s", "Times the ideal", "CPU, s", "Peak MB"]

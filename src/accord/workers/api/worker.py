@@ -51,7 +51,9 @@ class ApiWorker:
             spending="turns",
         )
         if target.provider.hosted and self.price(1, 1) is None:
-            self.info.note = f"{target.name} has no known price, so --max-cost may not hold it. Set one under [models]."
+            self.info.note = (
+                f"{target.name} has no known price, so --max-cost may not hold it. Set one under [models]."
+            )
 
     async def check(self) -> None:
         if self._target.kind == "ollama":
