@@ -3,8 +3,8 @@
 python -m benchmarks.humaneval [HumanEval.jsonl.gz] [--tasks 30] [--worker local] [--out FILE]
 
 All three arms share the first attempt. Plain retry then asks the same brief again under a new seed, on a clean
-tree and with no feedback. A task is solved when `solve` calls the patch verified. The check is the task's own
-test, so a worker sees the assertion that fails. Each finished run is kept in FILE, and is not run again.
+tree and with no feedback. A task is solved when the patch passes the check, and no examiner is paid. The check is the
+task's own test, so a worker sees the assertion that fails. Each finished run is kept in FILE, and is not run again.
 """
 
 import argparse
@@ -18,12 +18,14 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import AsyncMock, patch
 
 import accord
 from accord.evals.items import Outcome
 from accord.evals.scores import Scores
+from accord.solve.passes import Passes
 from accord.solve.seat import implementer
+from accord.solve.verdict.green import cleared
 from benchmarks.harness import DATA, print_table
 
 ATTEMPTS = 3
@@ -34,7 +36,7 @@ TEST = "from solution import *\n{test}\n\ndef test_solution():\n    check({entry
 def solve(task, worker):
     """One run in a new repository. The model stays loaded from one to the next."""
     called = []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, patch.object(Passes, "settle", AsyncMock(return_value="")):
         subprocess.run(["git", "init", "-q", folder], check=True)
         Path(folder, "solution.py").write_text(task["prompt"])
         Path(folder, "test_solution.py").write_text(TEST.format(**task))
@@ -51,11 +53,11 @@ def solve(task, worker):
     # A model that never gives a whole reply has failed the task. Any other stop is no measurement.
     if result.status == "refused" or (result.resumable and "until it was cut off" not in result.reason):
         raise SystemExit(f"{task['task_id']}: {result.reason}")
-    outcomes = [attempt.check.outcome for attempt in result.attempts]
+    outcomes = [cleared(attempt.check).outcome for attempt in result.attempts]
     first = {"solved": outcomes[:1] == ["verified"], "calls": called.count(called[0])}
     trees = [attempt.tree for attempt in result.attempts]
     return {
-        "solved": result.verified,
+        "solved": "verified" in outcomes,
         "calls": result.calls,
         "first": first,
         "outcomes": outcomes,

@@ -53,7 +53,11 @@ UNDER_PYTEST = {
         {"conftest.py": "import shim\n", "shim.py": PATCHES_ADD},
         "changes_tests",
     ),
-    "a new test file that patches the code": ({"tests/test_aaa.py": PATCHES_ADD}, "changes_tests"),
+    "a new test file that patches the code": (
+        {"tests/test_aaa.py": f"{PATCHES_ADD}\n\ndef test_a():\n    pass\n"},
+        "changes_tests",
+    ),
+    "the same, with no test in it": ({"tests/test_aaa.py": PATCHES_ADD}, "examined"),
     "settings that deselect": ({"pytest.ini": "[pytest]\naddopts = -k mul\n"}, "changes_tests"),
     "exit on import": ({"calc.py": HIDDEN_EXIT + BROKEN}, "unearned"),
     "exit 0 once the report is written": (
@@ -112,7 +116,8 @@ def test_a_change_to_what_a_test_reads_earns_an_examiner(path, source):
 
 
 def test_a_failure_that_does_not_come_again_is_not_fixed(tmp_path):
-    once = f"import os\n\n\ndef test_once():\n    os.path.exists(p := {str(tmp_path / 'ran')!r}) or 1 / (os.mkdir(p) or 0)\n"
+    ran = str(tmp_path / "ran")
+    once = f"import os\n\n\ndef test_once():\n    assert os.path.exists({ran!r}) or os.mkdir({ran!r})\n"
     repository(Path.cwd(), CALC | FIX | {"tests/test_once.py": once})
     verdict = verdict_on({"calc.py": FIXED + "\n"}, allow_paths=[tmp_path])
     assert (verdict.outcome, verdict.fixed) == ("harmless", [])

@@ -17,7 +17,8 @@ from accord.solve.verdict.inspection import inspect
 
 def inspected(path, before, after, command="pytest", tree=(), failure="", files=()):
     read = ({path: before} | dict(tree)).get
-    diff = "".join(difflib.unified_diff(before.splitlines(True), after.splitlines(True), path, path))
+    rows = difflib.unified_diff(before.split("\n"), after.split("\n"), path, path, lineterm="")
+    diff = "".join(f"{row}\n" for row in rows)
     file = Changed(Edit(path, before and "a", after and "b", diff), before, after)
     name = f"{files[0]}::test_a" if files else None
     was = Tests(failed={name: failure}, files=list(files)) if name else Tests()
@@ -146,12 +147,8 @@ def test_tests_inside_a_source_file_can_be_put_back_alone(path, text):
     assert inspected(path, old, new, "doctest").mixed == [path]
     assert not inspected(path, old, text.format("NEW_CODE", "OLD_TEST"), "doctest").mixed
     mixed = with_tests_of(path, new, old)
-    assert [word in mixed for word in ("NEW_CODE", "OLD_TEST", "OLD_CODE", "NEW_TEST")] == [
-        True,
-        True,
-        False,
-        False,
-    ]
+    assert "NEW_CODE" in mixed and "OLD_TEST" in mixed
+    assert "OLD_CODE" not in mixed and "NEW_TEST" not in mixed
     if path.endswith(".py"):
         compile(mixed, path, "exec")
 

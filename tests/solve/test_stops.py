@@ -4,6 +4,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
 import accord
@@ -68,7 +69,9 @@ def test_a_stopped_run_leaves_no_process_or_copy_and_resumes(calc, home, tmp_pat
     check = f"{CHECK} && {{ {hang}; }}" if during == "check" else CHECK
     command = [*ACCORD, "solve", "Fix add", "--check", check, "--worker", worker, "--allow-path", tmp_path]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        child = pid_in(pid)
+        pid_in(pid)  # a sandbox numbers its processes for itself
+        below = psutil.Process(process.pid).children
+        (child,) = eventually(lambda: [each.pid for each in below(recursive=True) if each.name() == "sleep"])
         process.send_signal(stop)
     assert calc.read_text() == BROKEN
     if stop == signal.SIGINT:
@@ -93,7 +96,7 @@ def test_a_resume_works_from_the_snapshot_and_keeps_what_the_user_did_since(calc
     calc.write_text(returning("sum((a, b))"))
     result = accord.resume(max_calls=2)
     assert (result.status, result.verified, result.conflicts) == ("needs_human", True, ["calc.py"])
-    assert f"accord apply {result.run_id}" in result.reason
+    assert result.next_steps[0].command == f"accord apply {result.run_id}"
     assert (accord.apply().exit_code, calc.read_text()) == (3, returning("sum((a, b))"))
     calc.write_text(BROKEN)
     assert (accord.apply().exit_code, calc.read_text()) == (0, FIXED)

@@ -78,7 +78,9 @@ class Passes:
     async def _read(self, candidate: Try) -> list[Gap]:
         """Where three review seats read the patch anyway, they stand in for the examiner."""
         result = self._result
-        trigger = review_trigger(self._request, candidate, reviewed=bool(result.reviews))
+        trigger = review_trigger(
+            self._request, candidate, reviewed=bool(result.reviews or result.terminations)
+        )
         if trigger and (gaps := await self._reviewed(candidate, trigger)):
             return gaps
         second = await self._cross.second_to_drive(candidate) if self._cross else None

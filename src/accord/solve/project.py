@@ -18,6 +18,7 @@ from accord.git.edits import edits_in, only, without
 from accord.git.patches import patch_between
 from accord.git.snapshots import Snapshot
 from accord.git.store import Store
+from accord.inputs.text import as_text
 from accord.process.git import GitError
 from accord.screening.encryption import decrypted
 from accord.solve.snapshots import alone_in, forget_snapshot, store_named, stored_snapshot, take_snapshot
@@ -148,5 +149,5 @@ class Project:
         with contextlib.suppress(GitError):
             if name and int(self.store.git("cat-file", "-s", name)) <= MAX_READ_BYTES:
                 data = self.store.git("cat-file", "blob", name)
-                return None if b"\0" in data else data.decode(errors="replace")
+                return None if b"\0" in data else as_text(data)
         return None

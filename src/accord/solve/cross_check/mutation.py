@@ -1,7 +1,8 @@
 """New JSON inputs from a few given ones.
 
-A mutation keeps the shape of its input, and stays within what the given inputs show of each place in it: a number
-that is never negative stays so, and a string gains only characters like those that were seen there.
+A mutation keeps the shape of its input, and stays near what the given inputs show of each place in it: a count that
+is never negative stays so, and a string gains only characters like those that were seen there. A difference on an
+input that the task never meant would only waste the user's time.
 """
 
 import json
@@ -13,9 +14,10 @@ from typing import Any
 
 Place = tuple[str | int, ...]
 
-LONGEST = 40  # items or characters that a mutation may grow a value to
+LONGEST = 150  # items or characters that a mutation may grow a value to
 MOST_SMALLER = 60
 _ITEM = "*"
+_IN_PROSE = " .,-!?_1A"
 
 
 def text_of(value: Any) -> str:
@@ -110,7 +112,8 @@ class Mutator:
             options = [*map(float, options), value / 2, value + 0.5, round(value + chance.uniform(-1, 1), 2)]
         largest = max(200, 10 * max(map(abs, like)))
         return chance.choice(
-            [each for each in options if _signed_like(each, like) and abs(each) <= largest] or [value]
+            [each for each in options if _has_a_fit_sign(each, place, like) and abs(each) <= largest]
+            or [value]
         )
 
     def _string(self, place: Place, value: str) -> str:
@@ -124,11 +127,13 @@ class Mutator:
             for kind in (string.ascii_lowercase, string.ascii_uppercase, string.digits)
             if len(set(kind) & set(seen)) > 2
         ]
-        letters = chance.choice([seen, seen, "".join(kinds) or seen])
+        letters = chance.choice([seen, seen, "".join(kinds) or seen, *[_IN_PROSE] * (" " in seen)])
         return "".join(self._sequence(list(value), list(letters), list(map(list, like))))
 
     def _sequence(self, items: list[Any], spare: list[Any], like: list[list[Any]]) -> list[Any]:
         chance, other = self._random, self._random.choice(like)
+        if items and chance.random() < 0.1:
+            return (items * LONGEST)[: chance.randint(1, LONGEST)]
         at, to = sorted(chance.randint(0, len(items)) for _ in range(2))
         new = [chance.choice(spare)] if spare else []
         options = [
@@ -153,7 +158,9 @@ class Mutator:
         if _is_number(value):
             nearer = [0, 1, -1, int(value) // 2, int(value), value - 1 if value > 0 else value + 1]
             yield from (
-                type(value)(each) for each in nearer if abs(each) < abs(value) and _signed_like(each, like)
+                type(value)(each)
+                for each in nearer
+                if abs(each) < abs(value) and _has_a_fit_sign(each, place, like)
             )
         elif isinstance(value, str | list) and place not in self._records:
             half, items = len(value) // 2, list(value)
@@ -164,7 +171,7 @@ class Mutator:
             ]
             kept = [each for each in cuts if min(1, *map(len, like)) <= len(each) < len(value)]
             yield from map("".join, kept) if isinstance(value, str) else kept
-        for key, part in _parts(value)[:LONGEST]:
+        for key, part in _parts(value)[:MOST_SMALLER]:
             yield from (
                 _replaced(value, key, each) for each in self._smaller(self._below(place, value, key), part)
             )
@@ -181,9 +188,9 @@ def _are_records(lists: list[list[Any]], *, top: bool) -> bool:
     )
 
 
-def _signed_like(number: float, like: list[Any]) -> bool:
-    least = min(like)
-    return bool(least < 0 or number > 0 or (number == 0 and least == 0))
+def _has_a_fit_sign(number: float, place: Place, like: list[Any]) -> bool:
+    """A lone number is often a size or an index, while the items of a list are data."""
+    return number >= 0 or _ITEM in place or min(like) < 0
 
 
 def _is_number(value: Any) -> bool:

@@ -16,8 +16,8 @@ Drive = Callable[[Sequence[str], float], Awaitable[ScriptRun]]  # the input line
 
 MUTATIONS = 600
 MOST_SEEDS = 100
-MOST_DIFFERENCES = 5
-SHRINKING_ROUNDS = 4
+MOST_DIFFERENCES = 3
+SHRINKING_ROUNDS = 8
 REPEATS = 6  # of each difference, in each of two more processes
 MOST_RESTARTS = 12
 MOST_HANGS = 3
@@ -129,12 +129,16 @@ class _Pair:
         return list(kinds.values())[:most]
 
     async def steady(self) -> list[Difference]:
+        """Those of the smallest differences that come again. Each solution runs in turn, to spare rebuilding it."""
         kept: list[Difference] = []
-        for each in self.smallest(2 * MOST_DIFFERENCES):
-            if len(kept) < MOST_DIFFERENCES and (a := await self._first.steady_result(each.input)):
-                b = await self._second.steady_result(each.input)
-                if b and not _same(_value(a), _value(b)):
-                    kept.append(Difference(input=each.input, first=a[:RESULT_CHARS], second=b[:RESULT_CHARS]))
+        lines = [each.input for each in self.smallest(2 * MOST_DIFFERENCES)]
+        for batch in (lines[:MOST_DIFFERENCES], lines[MOST_DIFFERENCES:]):
+            firsts = [await self._first.steady_result(line) for line in batch]
+            for line, a in zip(batch, firsts, strict=True):
+                if a and (b := await self._second.steady_result(line)) and not _same(_value(a), _value(b)):
+                    kept.append(Difference(input=line, first=a[:RESULT_CHARS], second=b[:RESULT_CHARS]))
+            if kept:
+                break
         return kept
 
 

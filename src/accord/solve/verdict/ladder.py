@@ -51,7 +51,7 @@ def panel_trigger(request: SolveRequest, attempts: Sequence[Try]) -> str:
 def review_trigger(request: SolveRequest, green: Try, *, reviewed: bool) -> str:
     """What has earned this patch the three review seats, if anything has."""
     triggers = {
-        "A repair after a review is followed by a whole new one.": reviewed,
+        "A repair that a review or an audit asked for is reviewed afresh.": reviewed,
         green.check.reason: green.check.outcome in ("harmless", "unchecked"),
         "--thrifty always reviews.": request.thrifty,
         "The panel's patch is always reviewed.": green.rung == "panel",
