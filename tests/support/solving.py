@@ -25,7 +25,7 @@ class Team:
     """A script. Each seat takes its turns in order and then repeats the last; any other gives the mock's reply.
 
     An implementer's turn is the new calc.py, which it writes after reading the old one, or else an `Answer`.
-    Another seat's turn is its reply, or some fields of it.
+    Another seat's turn is its reply, some fields of it, or a function from the request to it.
     """
 
     def __init__(self, *implementer, **seats):
@@ -48,6 +48,8 @@ class Team:
             self._asked[seat] += 1
         turns = self.turns.get(seat) or [None]
         turn = turns[min(self._asked[seat], len(turns)) - 1]
+        if callable(turn):
+            return turn(request)
         if not isinstance(turn, str):
             return request.filled(**turn) if isinstance(turn, dict) else turn
         if not results:
