@@ -16,6 +16,7 @@ from accord.checks.venvs import active_venv, poetry_venv
 from accord.git.copies import Copy, is_real, remove
 from accord.git.listing import is_installed
 from accord.git.snapshots import Snapshot
+from accord.inputs.text import as_text
 from accord.process.environment import child_env
 from accord.process.git import GitError, names
 
@@ -141,7 +142,7 @@ class CheckEnvironment:
         for file in (self.root / path for path in self.lent):
             with contextlib.suppress(OSError):
                 if file.is_file() and file.stat().st_size <= MAX_REWRITTEN:
-                    yield file.read_text(errors="replace")
+                    yield as_text(file.read_bytes())
 
     def variables(self, folder: str) -> dict[str, str]:
         """The user's, without provider keys, as if the copy's own environment had been activated."""

@@ -16,6 +16,7 @@ from accord.checks.runners import Case, from_output, summarise_cases
 from accord.checks.sandbox import Sandbox
 from accord.domain.checks import Check, CheckRun, ScriptRun, Tests
 from accord.domain.errors import Paused
+from accord.inputs.text import as_text
 from accord.process.running import Finished, run_process
 from accord.screening.masking import environment_secrets, masked_output, secret_values
 from accord.screening.secrets import mask, redact
@@ -91,7 +92,7 @@ class Site:
         return self.sandbox.command(move + self._moved(command), network=network)
 
     def _summary(self, command: str, done: Finished, listener: Listener, tracebacks: Tracebacks) -> CheckRun:
-        said, screen = without_colour(done.stdout.decode(errors="replace")), _Screen(self)
+        said, screen = without_colour(as_text(done.stdout)), _Screen(self)
         if done.code and said.startswith(("bwrap: ", "landlock: ", "sandbox-exec: ")) and not self._starts():
             raise Paused(
                 f"The sandbox could not start ({said.strip()[:300]}). Mend that, or pass --no-sandbox."
@@ -117,7 +118,7 @@ class Site:
 
     def _script_summary(self, done: Finished, size: int) -> ScriptRun:
         screen = _Screen(self)
-        streams = [data.decode(errors="replace") for data in (done.stdout, done.stderr)]
+        streams = [as_text(data) for data in (done.stdout, done.stderr)]
         stdout, stderr = (
             screen.exact(text) if len(text) <= size else screen.text(text, size) for text in streams
         )

@@ -12,6 +12,7 @@ from accord.checks.shadows import shadow, unused_wheels
 from accord.checks.toolchains import Cache, installation, needed_by, place_of, without_credentials
 from accord.config.home import cache_dir, config_dir, data_dir
 from accord.domain.grants import Grants
+from accord.inputs.text import as_text
 from accord.process.sandbox import UNCONFINED, back_end
 from accord.process.sandbox.policy import Policy
 from accord.process.scratch import discard
@@ -244,6 +245,6 @@ def _leading_elsewhere(folder: Path) -> list[Path]:
 
 def _text(file: Path) -> str:
     try:
-        return file.read_text(errors="replace")
+        return as_text(file.read_bytes())
     except OSError:
         return ""
