@@ -1,11 +1,14 @@
 """What each real agent can and cannot do in each kind of seat."""
 
 import json
+import shutil
+
+import pytest
 
 from tests.agents.calls import SCHEMA, SPECS, ask, checked, every_agent, tree
 from tests.support.agent_server import Read, Shell, Tool, Write, steps
 from tests.support.agents import KEY
-from tests.support.shell import repository
+from tests.support.shell import repository, write_files
 
 READING_TOOLS = {
     "claude": {"Read", "Glob", "Grep", "StructuredOutput"},
@@ -54,8 +57,34 @@ async def test_a_write_seat_edits_its_folder_and_no_other(name, agents, tmp_path
     assert tree(folder) == {"a.txt": "new\n", "src/é.txt": "added\n"}
     assert not outside.exists()
     assert KEY not in server.requests[-1].prompt
-    if name == "codex":  # the only one with a shell
-        assert "ACCORD_INSIDE_WORKER=1" in server.requests[-1].tool_results[-1]
+
+
+@pytest.mark.parametrize("name", ["codex", "claude"])
+async def test_a_shell_runs_in_the_copy_and_sees_no_home_ledger_or_network(name, agents, tmp_path, home):
+    if name == "claude" and not shutil.which("socat"):
+        pytest.skip("Claude's sandbox needs socat")
+    folder = repository(tmp_path / "my copy", {"a.txt": "old\n"})
+    write_files(agents.home, {"notes.txt": "PRIVATE"})
+    write_files(home, {"data/kept.txt": "PRIVATE"})
+    commands = [
+        "python -c \"open('b.txt', 'w').write('ran')\"",
+        f"cat {agents.home}/notes.txt {home}/data/kept.txt",
+    ]
+    server = agents.serve(lambda turn: steps(*map(Shell, commands))(turn), name)
+    commands.append(
+        f"python -c \"import urllib.request as r; r.urlopen('{server.root}/reached', timeout=3)\""
+    )
+    await ask(name, "write", folder)
+    assert tree(folder) == {"a.txt": "old\n", "b.txt": "ran"}
+    assert "PRIVATE" not in server.requests[-1].prompt
+    assert not any("reached" in request.path for request in server.others)
+
+
+async def test_claude_has_no_shell_where_its_sandbox_cannot_work(agents, tmp_path):
+    agents.setenv(ACCORD_SANDBOX="landlock")
+    server = agents.serve(steps(Shell("touch b.txt")), "claude")
+    await ask("claude", "write", tmp_path)
+    assert "Bash" not in server.requests[0].tools and not tree(tmp_path)
 
 
 async def test_codex_models_that_call_tools_directly_can_edit_too(agents, tmp_path):

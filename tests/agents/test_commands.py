@@ -1,16 +1,19 @@
 """The real agents behind Accord's own command line."""
 
 import shlex
+import shutil
 import subprocess
 
 import psutil
+import pytest
 
 import accord as library
 from tests.agents.calls import SPECS, every_agent
 from tests.agents.test_logins import subscribe
-from tests.support.agent_server import Answer
+from tests.support.agent_server import Answer, Shell, Write, steps
 from tests.support.agents import KEY
-from tests.support.shell import ACCORD, accord
+from tests.support.shell import ACCORD, accord, write_files
+from tests.support.solving import CHECK, FIXED, calculator
 from tests.support.waiting import alive, ended, eventually
 
 QUESTION = "Should we move the nightly build to a new runner?"
@@ -49,3 +52,17 @@ def test_the_run_after_kill_9_ends_the_agents_that_were_left(agents, home):
     assert accord("decide", QUESTION, "--mock").code == 0
     assert all(map(ended, left))
     assert eventually(lambda: not list(home.glob("cache/scratch/*")))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["codex", "claude"])
+def test_an_implementer_runs_the_check_and_cannot_read_the_users_tree(name, agents):
+    if name == "claude" and not shutil.which("socat"):
+        pytest.skip("Claude's sandbox needs socat")
+    root = calculator()
+    write_files(root, {".gitignore": "payroll.csv\n", "payroll.csv": "PRIVATE"})
+    acts = [Write("calc.py", FIXED), Shell(f"{CHECK} && echo PASS$((1+1))"), Shell(f"cat {root}/payroll.csv")]
+    server = agents.serve(steps(*acts, {"outcome": "done", "summary": "Fixed."}), name)
+    result = library.solve("Fix add", check=CHECK, workers=[name])
+    assert result.verified and result.patch.count("diff --git") == 1
+    assert "PASS2" in server.requests[-1].prompt and "PRIVATE" not in server.requests[-1].prompt

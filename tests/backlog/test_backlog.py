@@ -14,8 +14,8 @@ from accord.batch.backlog.rows import task_in
 from accord.batch.backlog.together import smallest_failing
 from accord.domain.errors import Refused
 from accord.inputs.tables import Row
-from tests.support.backlog import Backlog, writes
-from tests.support.model_server import Answer, ModelServer
+from tests.support.backlog import Backlog, bill_of, never_done, writes
+from tests.support.model_server import ModelServer
 from tests.support.shell import ACCORD, accord, git
 from tests.support.waiting import eventually
 
@@ -118,12 +118,11 @@ def test_a_check_that_cannot_start_costs_nothing_and_can_be_mended(tmp_path):
 def test_the_cost_cap_holds_for_tasks_at_once(tmp_path, monkeypatch):
     backlog = Backlog(tmp_path)
     backlog.tasks(*(writes(f"f{n}.py") for n in range(8)))
-    looping = Answer(tools=[("read", {"path": "readme.md"})], usage=(500, 3000))
-    with ModelServer(lambda request: looping) as server:
+    with ModelServer(never_done) as server:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.root)
         monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
         result = solved(backlog, workers=["anthropic:claude-sonnet-4-5"], max_cost=1)
-    assert result.resumable and 0.5 < len(server.requests) * (500 * 3 + 3000 * 15) / 1e6 <= 1
+    assert result.resumable and 0.5 < bill_of(server) <= 1
 
 
 def test_a_dry_run_stores_nothing(tmp_path, home):

@@ -12,6 +12,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from tests.support.model_server import Answer
 from tests.support.shell import ACCORD, git, repository
 from tests.support.waiting import eventually
 
@@ -67,6 +68,16 @@ class Backlog:
 def writes(name, words="done"):
     """A row whose check fails until its task is done."""
     return f"Write {name}: {words}", f"test -s {name}"
+
+
+def never_done(request):
+    """A model's script: it reads for ever, and thinks at length within the request's limit."""
+    return Answer(tools=[("read", {"path": "readme.md"})], usage=(500, min(8000, request.limit)))
+
+
+def bill_of(server):
+    """For `never_done`, at Claude Sonnet 4.5's list prices."""
+    return sum(500 * 3 + min(8000, request.limit) * 15 for request in server.requests) / 1e6
 
 
 class Temporal:

@@ -12,6 +12,7 @@ from accord.engine.intake import screen_input
 from accord.engine.protocols import module_of
 from accord.engine.verbs import blocking, verb
 from accord.record.ledger import Ledger
+from accord.record.served import to_go_on_from
 
 REPLIED_TO = ("decide", "solve", "plan", "review")
 
@@ -25,7 +26,7 @@ async def reply_async(given: ReplyOptions) -> Result:
     if not given.text.strip():
         raise Refused(f'Say what your reply is, in quotes: accord reply {given.run} "..."')
     with Ledger() as ledger:
-        record = ledger.record(given.run)
+        record = to_go_on_from(ledger, given.run)
         if pid := ledger.entry(record.run_id).pid:
             raise Refused(f"Run {record.run_id} is still running, in process {pid}. Reply when it has ended.")
     if record.kind not in REPLIED_TO:

@@ -14,6 +14,7 @@ from accord.engine.verbs import blocking, verb
 from accord.process.scratch import reap_orphans
 from accord.record.ledger import Ledger
 from accord.record.records import Record
+from accord.record.served import is_served
 
 Options = TypeVar("Options", bound=RunOptions)
 
@@ -28,6 +29,10 @@ async def resume_async(given: ResumeOptions) -> Result:
         raise Refused("resume has no dry run. `accord show` tells how far a run has got.")
     with Ledger() as ledger:
         record = ledger.record(given.run)
+        if is_served(ledger, record.run_id) and not record.final:
+            raise Refused(
+                f"Run {record.run_id} is a serving machine's. Its `solve --batch` command goes on with it."
+            )
     live = "room" in record.start.get("request", {})
     if record.final and not live:
         reap_orphans()  # a kill just after the seal leaves its folders behind

@@ -18,6 +18,7 @@ from accord.checks.sandbox import Sandbox
 from accord.domain.checks import Check, CheckRun, Fixed, ScriptRun
 from accord.domain.errors import StorageError
 from accord.domain.grants import Grants
+from accord.domain.workers import Reach
 from accord.git.copies import Copy
 from accord.git.edits import shown
 from accord.git.snapshots import Snapshot
@@ -119,6 +120,10 @@ class CheckWorkspace:
         if failed := await self._prepare(site, tree):
             return ScriptRun(code=127, stderr=failed.fault, sandbox=failed.sandbox)
         return await site.run_script(script, limit, size, stdin)
+
+    async def reach(self) -> Reach:
+        """For `Ask.reach`: what `shell` may touch, once the copy is open."""
+        return (await self._site("models", None)).sandbox.policy.rules
 
     async def shell(self, command: str, check: Check | None = None) -> str:
         """Run a worker's command in the copy as the worker has it, and say what happened."""

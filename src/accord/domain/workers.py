@@ -10,6 +10,8 @@ from pydantic import model_validator
 from accord.domain.base import Json, Model
 
 Access = Literal["text", "read", "write"]
+# What code may do with each path. The nearest folder above a path decides, and under none it may read.
+Reach = dict[Path, Literal["none", "read", "write"]]
 
 Fault = Literal[
     "auth",  # a bad or missing key or login: never retried
@@ -132,6 +134,7 @@ class Call:
     max_cost: float | None = None  # the dollars reserved for this call alone, if `spending` is "allowance"
     meter: Meter = field(default_factory=Meter)
     workspace: Path | None = None  # None in a text seat
+    reach: Callable[[], Awaitable[Reach]] | None = None  # as `Ask.reach`
     env: Mapping[str, str] = field(default_factory=dict)  # for a program that works in the workspace
     files: tuple[str, ...] = ()  # what a text-only worker may rewrite in a write seat, within the workspace
     shell: Callable[[str], Awaitable[str]] | None = None  # as `Ask.shell`

@@ -7,7 +7,7 @@ from typing import Generic
 
 from accord.domain.base import Json
 from accord.domain.replies import R
-from accord.domain.workers import Access, WorkerInfo
+from accord.domain.workers import Access, Reach, WorkerInfo
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +33,8 @@ class Ask(Generic[R]):
     inline: Callable[[], Awaitable[str]] | None = None
     # In a write seat: runs a command in the sandbox, in the folder that `open` gave, and returns what it printed.
     shell: Callable[[str], Awaitable[str]] | None = None
+    # What that sandbox lets a command touch, for an agent that confines its shell by itself.
+    reach: Callable[[], Awaitable[Reach]] | None = None
     # The variables that point a worker's own tools at that folder, in place of the user's.
     env: Callable[[], Mapping[str, str]] = dict
     files: tuple[str, ...] = ()  # what `local` may rewrite in a write seat

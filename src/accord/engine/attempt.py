@@ -151,6 +151,7 @@ class Attempt:
             env=ask.env() if workspace else {},
             files=ask.files,
             shell=ask.shell,
+            reach=ask.reach,
             on_activity=self._hear,
             on_reply_begun=self._first_with_material.set if self._first_with_material else lambda: None,
             wait_to_retry=self._wait_to_retry,

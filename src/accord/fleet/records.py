@@ -7,6 +7,7 @@ from accord.domain.events import Event
 from accord.record.chain import canonical
 from accord.record.ledger import Ledger
 from accord.record.records import Record
+from accord.record.served import mark_served
 
 
 def adopt(ledger: Ledger, record: Record, project: str | None) -> None:
@@ -23,6 +24,7 @@ def adopt(ledger: Ledger, record: Record, project: str | None) -> None:
             raise Refused(f"The ledger holds another run with the id {record.run_id}.")
         ledger.delete(record.run_id)  # this machine went on after it had lost the task
         held = []
+    mark_served(ledger, record.run_id)
     if held:
         ledger.claim(record.run_id)
     for event in record.events[len(held) :]:

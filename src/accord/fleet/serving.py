@@ -40,7 +40,7 @@ from accord.solve.results import Solution, SolveRequest
 from accord.solve.start import KIND, seat_workers
 from accord.workers.masking import detail
 
-TRIES = 3  # for a task that a machine cannot do, since the next machine may be able to
+TRIES = 2  # after the first, for a task that a machine cannot do, since the next machine may be able to
 LAST_WORDS_SECONDS = 5
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from temporalio import workflow
-from temporalio.common import RetryPolicy
+from temporalio.common import Priority, RetryPolicy
+from temporalio.exceptions import ActivityError, is_cancelled_exception
 
 SOLVE = "accord.solve"
 HEARTBEAT = timedelta(seconds=2)
@@ -24,12 +25,23 @@ class TaskWorkflow:
 
     @workflow.run
     async def run(self) -> Ending:
-        ending: Ending = await workflow.execute_activity(
-            SOLVE,
-            result_type=Ending,
-            start_to_close_timeout=LIFETIME,
-            heartbeat_timeout=GIVEN_UP_AFTER,
-            retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=2), maximum_attempts=MOST_TAKEOVERS),
-            cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-        )
-        return ending
+        try:
+            return await _solve(attempts=1, priority=Priority())
+        except ActivityError as error:
+            if is_cancelled_exception(error):
+                raise
+        # A plain retry would go to the back of the queue, behind the whole backlog.
+        return await _solve(attempts=MOST_TAKEOVERS, priority=Priority(priority_key=1))
+
+
+async def _solve(attempts: int, priority: Priority) -> Ending:
+    ending: Ending = await workflow.execute_activity(
+        SOLVE,
+        result_type=Ending,
+        start_to_close_timeout=LIFETIME,
+        heartbeat_timeout=GIVEN_UP_AFTER,
+        retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=2), maximum_attempts=attempts),
+        cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+        priority=priority,
+    )
+    return ending

@@ -17,6 +17,7 @@ from accord.process.scratch import reap_orphans
 from accord.record.ledger import Ledger, record_of
 from accord.record.records import Record
 from accord.record.rulings import rule_on, rulings_on
+from accord.record.served import to_go_on_from
 from accord.reports.text import some
 from accord.review.fixes import tested_patch
 from accord.review.results import ReviewRequest, ReviewResult
@@ -63,7 +64,7 @@ async def apply_async(
             application = apply_patch(root, result.patch or "", merge=True)
     else:
         with scratch_store() as store:
-            application = await deliver(_delivery(record, result, root), store)
+            application = await deliver(_delivery(record.run_id, result, root), store)
     endings.applied(result, application, result.verdict.reason if result.verdict else "")
     if application.merged and not application.rechecked:
         result.notes.append(f"No check has seen your edits to {some(application.merged)} with the patch.")
@@ -154,7 +155,9 @@ def _root(result: Solution, workspace: PathLike | None, run: str) -> Path:
     return root
 
 
-def _delivery(record: Record, result: Solution, root: Path) -> Delivery:
+def _delivery(run_id: str, result: Solution, root: Path) -> Delivery:
+    with Ledger() as ledger:
+        record = to_go_on_from(ledger, run_id)
     stored = record.start["request"]
     request = (
         read_as(SolveRequest, stored, record)

@@ -226,6 +226,7 @@ class Attempts:
                 open=partial(self.project.open, start),
                 collect=self._collect,
                 shell=self._shell,
+                reach=lambda: self.project.workspace.reach(),
                 env=lambda: self.project.workspace.worker_env(),
             )
         )

@@ -18,6 +18,7 @@ from accord.git.edits import shown
 from accord.plan.goals import stored_plan
 from accord.process.git import find_root
 from accord.record.ledger import Ledger, record_of
+from accord.record.served import to_go_on_from
 from accord.solve.briefs import open_points
 from accord.solve.options import SolveOptions
 from accord.solve.results import CHECK_PASSES, Solution, SolveRequest
@@ -100,7 +101,7 @@ def with_task(goal: Goal, task: str) -> Goal:
 def going_on(run: str) -> tuple[SolveRequest, list[str]]:
     """The request of a run that failed at every rung, with its failures, and the workers that it last had."""
     with Ledger() as ledger:
-        record = ledger.record(ledger.find(run, kind="solve"))
+        record = to_go_on_from(ledger, ledger.find(run, kind="solve"))
     result = Solution.model_validate(record.result) if record.kind == "solve" and record.final else None
     if not (result and result.next_command):
         raise Refused(f"Run {record.run_id} is not a `solve` that stopped after its fresh rung.")

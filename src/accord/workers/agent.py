@@ -14,11 +14,12 @@ from urllib.parse import urlsplit
 
 from accord.domain.base import Json
 from accord.domain.errors import Refused
-from accord.domain.workers import Call, Completion, Usage, WorkerError, WorkerInfo
+from accord.domain.workers import Access, Call, Completion, Reach, Usage, WorkerError, WorkerInfo
 from accord.inputs.text import as_text
 from accord.process.running import Finished, run_process, scratch_folder
 from accord.workers import prices
 from accord.workers.agent_faults import classify, without_secrets
+from accord.workers.agent_reach import reach_of
 
 MAX_OUTPUT = 32 * 1024 * 1024
 PROBE_SECONDS = 60
@@ -76,8 +77,8 @@ class AgentWorker(ABC):
         """Raise `WorkerError` if there is none."""
 
     @abstractmethod
-    def launch(self, call: Call, folder: Path, scratch: Path) -> Launch:
-        """How to run the agent in `folder`. Its own files go in `scratch`."""
+    def launch(self, call: Call, folder: Path, scratch: Path, shell: Reach | None) -> Launch:
+        """How to run the agent in `folder`. Its own files go in `scratch`. `shell` is what its shell may touch."""
 
     @abstractmethod
     def read(self, done: Finished) -> Completion:
@@ -86,6 +87,10 @@ class AgentWorker(ABC):
     @abstractmethod
     def activity(self, event: Json, folder: Path) -> str | None:
         """What an event says that the agent is doing: "" for plain output, None if its model had no part in it."""
+
+    def has_shell(self, access: Access) -> bool:
+        """Only where the agent's own sandbox confines it."""
+        return False
 
     def turn_counter(self) -> Callable[[Json], Usage | None]:
         """For one call: given each event in order, it returns what a turn used once that turn has ended."""
@@ -109,7 +114,12 @@ class AgentWorker(ABC):
         with scratch_folder(self.kind) as scratch, scratch_folder("seat") as empty:
             folder = call.workspace if call.workspace and call.access != "text" else empty
             try:
-                launch = self.launch(call, folder, scratch)
+                shell = (
+                    await reach_of(call, folder, scratch, self.program())
+                    if self.has_shell(call.access)
+                    else None
+                )
+                launch = self.launch(call, folder, scratch, shell)
             except OSError as error:
                 raise WorkerError("unavailable", f"cannot prepare {self.kind}: {error}") from None
             if len(launch.prompt) > self.max_prompt:

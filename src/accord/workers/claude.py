@@ -2,12 +2,17 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from accord.domain.base import Json
-from accord.domain.workers import Access, Call, Completion, Usage, WorkerError
+from accord.domain.errors import Refused
+from accord.domain.grants import Grants
+from accord.domain.workers import Access, Call, Completion, Reach, Usage, WorkerError
 from accord.process.running import Finished, child_env
+from accord.process.sandbox import require_sandbox
+from accord.screening.masking import is_secret_variable
 from accord.workers import prices
 from accord.workers.agent import AgentWorker, Launch, Login, events, key_comes_first, last, read_settings
 from accord.workers.agent_activity import doing
@@ -67,14 +72,26 @@ class Claude(AgentWorker):
             raise self.logged_out()
         return Login("subscription" if subscribed else "key", env, gateway, model)
 
-    def launch(self, call: Call, folder: Path, scratch: Path) -> Launch:
+    def has_shell(self, access: Access) -> bool:
+        return access == "write" and _can_confine()
+
+    def launch(self, call: Call, folder: Path, scratch: Path, shell: Reach | None) -> Launch:
         settings = scratch / "settings.json"
-        settings.write_text(json.dumps(self._kept_settings))
+        assert self._login
+        confined = {"sandbox": _sandbox(shell, self._login.env)} if shell else {}
+        settings.write_text(json.dumps(self._kept_settings | confined))
         arguments: list[str | Path] = [
             *("-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"),
             *("--no-session-persistence", *ISOLATED),
             *("--permission-mode", "acceptEdits" if call.access == "write" else "dontAsk"),
-            *("--tools", TOOLS[call.access], "--max-turns", str(TURNS[call.access]), "--settings", settings),
+            *(
+                "--tools",
+                TOOLS[call.access] + ",Bash" * bool(shell),
+                "--max-turns",
+                str(TURNS[call.access]),
+                "--settings",
+                settings,
+            ),
             # Claude's own prompt is about using tools, which a text seat would pay for and never do.
             *("--system-prompt" if call.access == "text" else "--append-system-prompt", call.lens),
             *("--json-schema", json.dumps(call.schema)),
@@ -135,6 +152,38 @@ class Claude(AgentWorker):
         """Claude stops only after the turn that passes its budget, so room is left for that turn."""
         turn = self.price(len(call.brief) // 3 + TURN_TOKENS[0], TURN_TOKENS[1])
         return max(allowance / 2, allowance - (turn or allowance), 0.0001)
+
+
+def _can_confine() -> bool:
+    """Claude's sandbox is built into macOS. On Linux it needs socat, and a bubblewrap that works."""
+    try:
+        name = require_sandbox(Grants())
+    except Refused:
+        return False
+    return name == "sandbox-exec" or (name == "bubblewrap" and bool(shutil.which("socat")))
+
+
+def _sandbox(reach: Reach, env: dict[str, str]) -> Json:
+    """No command runs outside it, none reaches the network, and none gets a key."""
+
+    def paths(*wanted: str) -> list[str]:
+        return [str(path) for path, access in reach.items() if access in wanted]
+
+    return {
+        "enabled": True,
+        "failIfUnavailable": True,
+        "autoAllowBashIfSandboxed": True,
+        "allowUnsandboxedCommands": False,
+        "network": {"allowedDomains": [], "strictAllowlist": True, "allowLocalBinding": True},
+        "filesystem": {
+            "denyRead": paths("none"),
+            "allowRead": paths("read", "write"),
+            "allowWrite": paths("write"),
+        },
+        "credentials": {
+            "envVars": [{"name": name, "mode": "deny"} for name in filter(is_secret_variable, env)]
+        },
+    }
 
 
 def _is_subscription(status: Json) -> bool:

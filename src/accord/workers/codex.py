@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Literal
 
 from accord.domain.base import Json
-from accord.domain.workers import Call, Completion, Usage, WorkerError
+from accord.domain.workers import Access, Call, Completion, Reach, Usage, WorkerError
 from accord.inputs.text import as_text
 from accord.process.running import Finished, child_env
+from accord.process.sandbox.policy import only_allowed
 from accord.workers import prices
 from accord.workers.agent import AgentWorker, Launch, Login, events, is_third_party, key_comes_first, last
 from accord.workers.agent_activity import doing
@@ -40,8 +41,6 @@ SETTINGS = {
     "skills.include_instructions": False,
     "skills.bundled.enabled": False,
     "web_search": "disabled",
-    "sandbox_workspace_write.exclude_slash_tmp": True,
-    "sandbox_workspace_write.exclude_tmpdir_env_var": True,
     # The model's shell gets no key, from the environment or from the user's start-up files.
     "allow_login_shell": False,
     "shell_environment_policy.ignore_default_excludes": False,
@@ -67,6 +66,8 @@ LOGIN_STAYS_HOME = (
     "OPENAI_BASE_URL names a gateway, and your Codex login is not sent there. "
     "Set OPENAI_API_KEY to the gateway's key, or unset OPENAI_BASE_URL"
 )
+# Its sandbox makes its own /dev, /proc and /sys.
+SYSTEM: Reach = {Path("/"): "read", Path("/dev"): "none", Path("/proc"): "none", Path("/sys"): "none"}
 MAX_SKILL_NAMES = 1000  # to fit one argument
 
 
@@ -95,19 +96,18 @@ class Codex(AgentWorker):
         gateway = provider.get("base_url") or (None if provider.get("requires_openai_auth") else name)
         return Login(billing, env, gateway, config.get("model"))
 
-    def launch(self, call: Call, folder: Path, scratch: Path) -> Launch:
+    def has_shell(self, access: Access) -> bool:
+        """Its shell is also how it reads."""
+        return access != "text"
+
+    def launch(self, call: Call, folder: Path, scratch: Path, shell: Reach | None) -> Launch:
         schema = scratch / "schema.json"
         schema.write_text(json.dumps(call.schema))
         prompt, skills = disarm_skills(f"{call.lens}\n\n{call.brief}")
         off = [*ISOLATING_FEATURES, *NEEDLESS_FEATURES, *(READING_FEATURES if call.access == "text" else ())]
         arguments: list[str | Path] = [
-            *(
-                "exec",
-                "--json",
-                *ISOLATED,
-                "-s",
-                "workspace-write" if call.access == "write" else "read-only",
-            ),
+            *("exec", "--json", *ISOLATED),
+            *(overrides(_permissions(shell)) if shell else ("-s", "read-only")),
             *(word for name in off if name in self._features for word in ("--disable", name)),
             *overrides(SETTINGS | self._settings | {"skills.config": skills}),
             *(("-m", self.model) if self.model else ()),
@@ -185,6 +185,12 @@ class Codex(AgentWorker):
         cached = tokens.get("cached_input_tokens", 0)
         cost = prices.list_price(self.model, sent, received, cache_read=cached) if self.model else None
         return Usage(input_tokens=sent, output_tokens=received, cost_usd=cost)
+
+
+def _permissions(reach: Reach) -> Json:
+    """A permission profile, which has no network. Codex cannot show a folder inside one that it denies."""
+    rules = {str(path): access for path, access in only_allowed(SYSTEM | reach).items()}
+    return {"default_permissions": "accord", "permissions.accord.filesystem": {":minimal": "read", **rules}}
 
 
 def _without_shell(command: str) -> str:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from accord.domain.base import Json
-from accord.domain.workers import Call, Completion, Usage, WorkerError
+from accord.domain.workers import Call, Completion, Reach, Usage, WorkerError
 from accord.process.running import Finished, child_env
 from accord.workers.agent import AgentWorker, Launch, Login, events, key_comes_first
 from accord.workers.agent_activity import doing
@@ -44,7 +44,7 @@ class Cursor(AgentWorker):
             raise self.logged_out()
         return Login("subscription", env)
 
-    def launch(self, call: Call, folder: Path, scratch: Path) -> Launch:
+    def launch(self, call: Call, folder: Path, scratch: Path, shell: Reach | None) -> Launch:
         _refuse_hooks(folder)
         arguments = [
             *("-p", "--trust", "--output-format", "stream-json"),

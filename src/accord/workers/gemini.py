@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from accord.domain.base import Json
-from accord.domain.workers import Access, Call, Completion, Usage
+from accord.domain.workers import Access, Call, Completion, Reach, Usage
 from accord.process.running import Finished, child_env
 from accord.workers import prices
 from accord.workers.agent import (
@@ -79,7 +79,7 @@ class Gemini(AgentWorker):
             "key", env, env.get("GOOGLE_GEMINI_BASE_URL") or env.get("GOOGLE_VERTEX_BASE_URL"), model
         )
 
-    def launch(self, call: Call, folder: Path, scratch: Path) -> Launch:
+    def launch(self, call: Call, folder: Path, scratch: Path, shell: Reach | None) -> Launch:
         self._furnish(scratch / ".gemini", call)
         arguments = [
             *("-o", "stream-json", "--skip-trust", "-e", "none", "--allowed-mcp-server-names", "__none__"),

@@ -1,7 +1,8 @@
 """What confined code may touch, in terms that every back end can enforce."""
 
+import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -60,3 +61,26 @@ def links_on(path: Path) -> Iterator[tuple[Path, str]]:
             target.split("/") + ahead,
             followed + 1,
         )
+
+
+def only_allowed(rules: Mapping[Path, Access]) -> dict[Path, Access]:
+    """The same rules with no "none", for a sandbox that can only allow. They must start at the root."""
+    hidden = {path for path, access in rules.items() if access == "none"}
+    above_hidden = {parent for path in hidden for parent in path.parents}
+    return {
+        part: access
+        for path, access in sorted(rules.items())
+        if access != "none"
+        for part in _around(path, hidden, above_hidden)
+    }
+
+
+def _around(path: Path, hidden: set[Path], above_hidden: set[Path]) -> Iterator[Path]:
+    """The largest parts of a folder that hold nothing hidden. A link is judged by where it leads."""
+    if path not in above_hidden:
+        yield path
+        return
+    with contextlib.suppress(OSError), os.scandir(path) as entries:
+        for entry in entries:
+            if not entry.is_symlink() and (child := path / entry.name) not in hidden:
+                yield from _around(child, hidden, above_hidden)
