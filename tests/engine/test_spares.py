@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import accord
 from accord.domain.workers import WorkerInfo
-from accord.engine import flight
+from accord.engine import attempt, flight
 from accord.engine.latency import LatencyStats, Patience
 from accord.engine.memos import memo_of
 from accord.record.ledger import Ledger
@@ -71,6 +71,14 @@ def test_a_worker_that_is_visibly_thinking_gets_no_spare(impatient, monkeypatch,
             monkeypatch.setenv(name, value)
         decision = accord.decide(QUESTION, workers=[worker or server.spec(), server.spec("weak")], quick=True)
     assert (decision.status, spares(), decision.warnings) == ("done", [], [])
+
+
+@pytest.mark.slow
+def test_the_default_time_limit_stretches_for_a_worker_that_is_thinking_and_a_given_one_does_not(monkeypatch):
+    monkeypatch.setitem(attempt.TIMEOUTS, "text", 2)
+    stretched, _ = council(lambda _: Answer(thinks=2.5), quick=True)
+    held, _ = council(lambda _: Answer(thinks=2.5), quick=True, timeout=1)
+    assert (stretched.status, held.status) == ("done", "abstained")
 
 
 def test_patience_follows_a_workers_own_pace():

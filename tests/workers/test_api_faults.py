@@ -1,3 +1,4 @@
+import json
 import time
 from email.utils import formatdate
 
@@ -120,6 +121,26 @@ async def test_a_routers_failure_inside_a_200_is_that_failure():
     ) as server:
         error = await failure(server.spec())
     assert (error.fault, "Upstream" in str(error)) == ("rate_limit", True)
+
+
+async def test_a_stream_that_is_refused_costs_its_input_and_one_that_breaks_costs_its_reservation(
+    monkeypatch,
+):
+    error = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+    event = f"event: error\ndata: {json.dumps(error)}\n\n".encode()
+    refusal = Answer(body=event, headers={"Content-Type": "text/event-stream"})
+    with ModelServer(lambda _: refusal) as server:
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.root)
+        refused = await failure("anthropic:claude-sonnet-5-6")
+        server.script = lambda _: Answer(cut=True)
+        broken = await failure("anthropic:claude-sonnet-5-6")
+    assert (refused.fault, refused.usage.output_tokens, broken.usage.output_tokens) == (
+        "rate_limit",
+        0,
+        16_000,
+    )
+    assert 0 < refused.usage.cost_usd < broken.usage.cost_usd
 
 
 async def test_a_redirect_is_not_followed(fails):

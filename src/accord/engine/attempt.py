@@ -162,11 +162,13 @@ class Attempt:
         if self.worker.info.spending != "turns":
             call = await self._reserve_whole(call)
         try:
-            async with self.clock.running(call.timeout):
+            async with self.clock.running(call.timeout, stretch=self._context.timeout is None):
                 return await self.worker.complete(call)
         except TimeoutError:
             self._context.budget.require(0)
-            message = f"no reply within {call.timeout:g} s. --timeout allows longer"
+            message = (
+                f"no reply within {max(call.timeout, int(self.clock.seconds)):g} s. --timeout allows longer"
+            )
             raise WorkerError("timeout", message, usage=self._abandon()) from None
 
     async def _reserve_whole(self, call: Call) -> Call:

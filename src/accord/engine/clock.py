@@ -5,6 +5,9 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
+GRACE = 0.4  # of its limit, that a call has left after each sign of life
+LONGEST = 3  # times its limit
+
 
 class CallClock:
     def __init__(self) -> None:
@@ -12,6 +15,7 @@ class CallClock:
         self._began = self._last_sign = time.monotonic()
         self._deadline: asyncio.Timeout | None = None
         self._stopped = False
+        self._stretchable = 0.0  # the limit, if signs of life may stretch it
 
     @property
     def seconds(self) -> float:
@@ -24,10 +28,16 @@ class CallClock:
 
     def hear(self) -> None:
         self.heard, self._last_sign = True, time.monotonic()
+        deadline, limit = self._deadline, self._stretchable
+        if deadline and limit and not deadline.expired() and (when := deadline.when()):
+            later = min(self._last_sign + GRACE * limit, self._began + LONGEST * limit)
+            if later > when:
+                deadline.reschedule(later)
 
     @asynccontextmanager
-    async def running(self, limit: float) -> AsyncIterator[None]:
-        """Raises `TimeoutError` after `limit` seconds."""
+    async def running(self, limit: float, *, stretch: bool) -> AsyncIterator[None]:
+        """Raises `TimeoutError` after `limit` seconds. With `stretch`, a call that shows life gets longer."""
+        self._stretchable = limit if stretch else 0
         self._began = self._last_sign = time.monotonic()
         try:
             async with asyncio.timeout(limit) as self._deadline:
@@ -38,6 +48,7 @@ class CallClock:
     def expire(self) -> None:
         """End the running call now."""
         if self._deadline and not self._deadline.expired():
+            self._stretchable = 0
             self._deadline.reschedule(0)
 
     @contextmanager

@@ -71,10 +71,8 @@ def _worst(calls: Sequence[PlannedCall], workers: Sequence[Worker], limits: Limi
 
 def _largest_reservation(calls: Sequence[PlannedCall], workers: Sequence[Worker]) -> float:
     """A request is sent only if the cap covers about twice its likely input."""
-    return max(
-        (likely_usage(workers[call.prefer % len(workers)], 2 * call.chars).cost_usd or 0 for call in calls),
-        default=0,
-    )
+    doubled = (likely_usage(workers[call.prefer % len(workers)], 2 * call.chars) for call in calls)
+    return max((usage.cost_usd or 0 for usage in doubled), default=0)
 
 
 def _too_long(calls: Sequence[PlannedCall], workers: Sequence[Worker]) -> list[str]:

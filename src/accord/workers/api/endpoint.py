@@ -46,6 +46,7 @@ class Signs:
     """Passes on that a reply has begun, and that the model is at work, even while it thinks in silence."""
 
     def __init__(self, on_life: Callable[[str], None], on_begun: Callable[[], None]) -> None:
+        self.begun = False
         self._on_life, self._on_begun = on_life, on_begun
         self._pulse: asyncio.TimerHandle | None = None
 
@@ -55,6 +56,7 @@ class Signs:
             self.part_began(thinking=True)
 
     def part_began(self, *, thinking: bool) -> None:
+        self.begun = True
         self._on_begun()
         self.stop()
         if thinking:
@@ -97,7 +99,10 @@ class Endpoint:
         try:
             return await self._exchange(request, signs)
         except Exception as error:  # the SDKs let a malformed reply raise anything
-            raise self._fault(error, exchange) from None
+            fault = self._fault(error, exchange)
+            if isinstance(fault, faults.Interrupted) and isinstance(error, exceptions.ModelAPIError):
+                fault.before_output = error.in_stream and not signs.begun
+            raise fault from None
         finally:
             signs.stop()
             EXCHANGE.reset(token)

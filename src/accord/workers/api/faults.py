@@ -60,6 +60,7 @@ class Interrupted(WorkerError):
 
     def __init__(self, error: WorkerError) -> None:
         super().__init__(error.fault, str(error), retry_after=error.retry_after)
+        self.before_output = False  # the provider itself ended it before the model wrote anything
 
 
 def rejected(

@@ -85,8 +85,7 @@ class Turns:
                 request, Signs(self._call.on_activity, self._call.on_reply_begun)
             )
         except WorkerError as error:
-            interrupted = isinstance(error, faults.Interrupted)
-            self._charge(most if interrupted else Usage(cost_usd=0), estimated=interrupted)
+            self._charge_failure(error, most)
             if isinstance(error, Unsupported) and any(
                 self._do_without(each, request) for each in error.features
             ):
@@ -95,6 +94,15 @@ class Turns:
         turn = Turn(response, _tokens(response), limit)
         await self._account_for(turn, most)
         return turn
+
+    def _charge_failure(self, error: WorkerError, most: Usage) -> None:
+        if not isinstance(error, faults.Interrupted):
+            self._charge(Usage(cost_usd=0))
+        elif error.before_output:
+            cost = self._endpoint.pricing.most(most.input_tokens, 0)
+            self._charge(Usage(input_tokens=most.input_tokens, cost_usd=cost), estimated=True)
+        else:
+            self._charge(most, estimated=True)
 
     async def _account_for(self, turn: Turn, most: Usage) -> None:
         target, tokens = self._endpoint.target, turn.tokens
