@@ -93,9 +93,9 @@ def outcome_of(result: dict) -> str:
         return NOT_RUN
     if result["status"] != "needs_human":
         return "passed" if result["status"] == "done" else "rejected"
-    only_doubts = all(finding["kind"] == "doubt" for finding in result["findings"] if finding["undecided"])
-    nobody_rejects = all(verdict["verdict"] != "reject" for verdict in result["verdicts"])
-    return "comments" if result["exit"] and only_doubts and nobody_rejects else "needs-human"
+    questions = [finding for finding in result["findings"] if finding["undecided"]]
+    only_comments = all(each["kind"] == "doubt" and not each["rejected_by"] for each in questions)
+    return "comments" if result["exit"] and only_comments else "needs-human"
 
 
 def for_github(result: ReviewResult) -> str:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,20 @@ def test_actionlint_accepts_the_example_the_action_and_its_steps(outer_environme
     repository(tmp_path, files | {"action.yml": action})
     ran = subprocess.run([actionlint], cwd=tmp_path, env=outer_environment, capture_output=True, text=True)
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, "", "")
+
+
+def test_the_install_step_tells_python_where_its_library_is(tmp_path):
+    step = (ROOT / "action.yml").read_text().split("      run: |\n")[1].split("    - id:")[0]
+    python = """#!/bin/sh
+echo "$LD_LIBRARY_PATH $*" >> calls
+mkdir -p accord-venv/bin && cp -n "$0" accord-venv/bin/python 2> /dev/null; true
+"""
+    write_files(tmp_path, {"tool/bin/python": python})
+    (tmp_path / "tool/bin/python").chmod(0o755)
+    env = {"PYTHON": f"{tmp_path}/tool/bin/python", "RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": "/a b"}
+    subprocess.run(["bash", "-ec", textwrap.dedent(step)], cwd=tmp_path, env=os.environ | env, check=True)
+    venv, pip = (tmp_path / "calls").read_text().splitlines()
+    assert venv == f"{tmp_path}/tool/lib -I -m venv accord-venv" and pip.startswith(f"{tmp_path}/tool/lib -I -m pip")
 
 
 class Job:
@@ -119,6 +134,7 @@ REJECT = {"quality": opinion("reject", defect())}
         ({}, {}, "passed", 0),
         (dict.fromkeys(SEATS, opinion("comment")), {}, "comments", 0),
         (REJECT, {}, "rejected", 1),
+        ({"tests": opinion("reject")}, {}, "needs-human", 3),
         (REJECT | {"confirmer": ruling("cannot_tell")}, {}, "needs-human", 3),
         (REJECT, {"fail_on_rejection": "false"}, "rejected", 0),
         ({"tests": Answer("Bad key", status=401)}, {"fail_on_rejection": "false"}, "could-not-run", 4),
@@ -126,6 +142,7 @@ REJECT = {"quality": opinion("reject", defect())}
         ({}, {"max_cost": "plenty"}, "could-not-run", 4),
     ],
 )
+@pytest.mark.slow
 def test_each_outcome_is_shown_as_itself(job, seated, replies, inputs, outcome, code):
     ran = job.review(seated(**replies).spec("m1"), **inputs)
     summary = (job.folder / "summary").read_text()
@@ -147,6 +164,7 @@ def test_the_record_verifies_and_a_finding_cannot_command_the_runner(job, seated
 
 
 @pytest.mark.parametrize(("source", "runs"), [("org/shop", True), ("stranger/shop", False), (None, False)])
+@pytest.mark.slow
 def test_only_the_repositorys_own_code_is_ever_run(job, source, runs):
     checked = job.review("mock", source=source, check="true")
     commanded = job.review(f"cmd:touch {job.folder}/worker", source=source)
@@ -166,17 +184,9 @@ def test_a_sparse_checkout_gets_the_files_under_review(job):
 
 
 @pytest.fixture(scope="session")
-def description(tmp_path_factory, outer_environment):
+def description(from_npm):
     """GitHub's OpenAPI description, from the npm package in which GitHub publishes it."""
-    if not (npm := shutil.which("npm", path=outer_environment["PATH"])):
-        pytest.skip("npm is needed to get GitHub's OpenAPI description")
-    folder = tmp_path_factory.mktemp("openapi")
-    command = [npm, "pack", "--silent", "--prefer-offline", "@octokit/openapi@24.0.0"]
-    if subprocess.run(command, cwd=folder, env=outer_environment, capture_output=True).returncode:
-        pytest.skip("the npm registry cannot be reached")
-    with tarfile.open(next(folder.glob("*.tgz")), "r|gz") as package:
-        member = next(each for each in package if each.name == "package/generated/api.github.com.json")
-        return json.load(package.extractfile(member))
+    return from_npm("@octokit/openapi@24.0.0", "generated/api.github.com.json")
 
 
 @pytest.fixture

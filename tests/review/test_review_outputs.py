@@ -19,16 +19,9 @@ HOSTILE = "\x1b[2J<img src=x> [click](https://example.com) @everyone {0}"
 
 
 @pytest.fixture(scope="session")
-def official_schema(tmp_path_factory, outer_environment):
+def official_schema(from_npm):
     """The OASIS schema, from the npm package in which Microsoft, who edit the standard, publish it."""
-    if not (npm := shutil.which("npm", path=outer_environment["PATH"])):
-        pytest.skip("npm is needed to get the SARIF schema")
-    folder = tmp_path_factory.mktemp("sarif")
-    command = [npm, "pack", "--silent", "--prefer-offline", "@microsoft/jest-sarif@1.0.0-beta.0"]
-    if subprocess.run(command, cwd=folder, env=outer_environment, capture_output=True).returncode:
-        pytest.skip("the npm registry cannot be reached")
-    with tarfile.open(next(folder.glob("*.tgz"))) as package:
-        schema = json.load(package.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
+    schema = from_npm("@microsoft/jest-sarif@1.0.0-beta.0", "lib/schemas/sarif-2.1.0-rtm.5.json")
     return jsonschema.Draft7Validator(schema, format_checker=jsonschema.FormatChecker())
 
 

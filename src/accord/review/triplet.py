@@ -159,8 +159,8 @@ class _Pass:
         for number, reports in sorted(self._reports.items()):
             files = [file.path for file in reports[0].part]
             for report in (report for report in reports if report.groundless):
-                summary = report.answer.reply.summary
-                yield own.doubt(f"The {report.seat.name} seat rejects, and names no defect: {summary}", files)
+                seat, summary = report.seat.name, report.answer.reply.summary
+                yield own.doubt(f"The {seat} seat rejects, and names no defect: {summary}", files, [seat])
             unapproved = table([each.counted for each in verdicts if each.part == number]) == COMMENTS_ONLY
             with_a_person = any(f.part == number and (f.undecided or f.dismissal) for f in self._findings)
             if unapproved and not with_a_person and not any(report.groundless for report in reports):

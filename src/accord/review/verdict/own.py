@@ -19,7 +19,7 @@ def of_change(change: Change) -> list[Finding]:
             kind="unread",
             file=left.file,
             undecided="it may be source or configuration, and no seat read it",
-            problem=f"Not reviewed: {left.reason}.",
+            problem=f"{left.file} was not reviewed: {left.reason}.",
             remedy="Read it yourself, or take it out of the change.",
             seats=[CODE],
         )
@@ -84,9 +84,11 @@ def _lines(output: str) -> set[str]:
     return set(re.sub(r"\d+", "", output).splitlines()) - {""}
 
 
-def doubt(problem: str, files: Iterable[str]) -> Finding:
+def doubt(problem: str, files: Iterable[str], rejected_by: Iterable[str] = ()) -> Finding:
     why = "the seats gave no verdict that a pass or a block could rest on"
-    return Finding(kind="doubt", undecided=why, problem=problem, seats=[CODE], files=list(files))
+    finding = Finding(kind="doubt", undecided=why, problem=problem, seats=[CODE])
+    finding.files, finding.rejected_by = list(files), list(rejected_by)
+    return finding
 
 
 def shortfall(problems: Sequence[str], files: Iterable[str]) -> list[Finding]:

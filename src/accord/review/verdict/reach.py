@@ -34,10 +34,10 @@ def definitions(file: FileChange) -> dict[str, str]:
                 inside += [(_depth(text), name)] if (name := _defined(text)) else []
             if sign != " " and text.strip():
                 # A constructor is called by its class's name.
-                names = [name for _, name in inside if not name.startswith("__")] or [stem(file.path)]
+                names = [name for _, name in inside if not name.startswith("__")] or [_stem(file.path)]
                 changed.setdefault(names[-1], []).append(sign + text)
     if file.status in ("deleted", "renamed"):
-        changed.setdefault(stem(file.old_path or file.path), []).append(file.status)
+        changed.setdefault(_stem(file.old_path or file.path), []).append(file.status)
     return {name: version(*lines)[:8] for name, lines in changed.items()}
 
 
@@ -75,7 +75,7 @@ def anchor(lines: Sequence[str], line: int, quoted_lines: int = 1) -> str:
     return version(*(text.rstrip() for text in lines[first:last] if text.strip()))
 
 
-def stem(path: str) -> str:
+def _stem(path: str) -> str:
     name = PurePosixPath(path)
     return name.parent.name if name.stem in ("__init__", "index", "mod") else name.stem
 
