@@ -43,10 +43,15 @@ def from_npm(tmp_path_factory, outer_environment):
     def read(package, path):
         if not (npm := shutil.which("npm", path=outer_environment["PATH"])):
             pytest.skip(f"npm is needed to get {package}")
-        folder, command = tmp_path_factory.mktemp("npm"), [npm, "pack", "--silent", "--prefer-offline", package]
+        folder, command = (
+            tmp_path_factory.mktemp("npm"),
+            [npm, "pack", "--silent", "--prefer-offline", package],
+        )
         if subprocess.run(command, cwd=folder, env=outer_environment, capture_output=True).returncode:
             pytest.skip("the npm registry cannot be reached")
         with tarfile.open(next(folder.glob("*.tgz")), "r|gz") as files:
-            return json.load(files.extractfile(next(each for each in files if each.name == f"package/{path}")))
+            return json.load(
+                files.extractfile(next(each for each in files if each.name == f"package/{path}"))
+            )
 
     return read

@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import textwrap
 from pathlib import Path
 
@@ -56,10 +55,16 @@ mkdir -p accord-venv/bin && cp -n "$0" accord-venv/bin/python 2> /dev/null; true
 """
     write_files(tmp_path, {"tool/bin/python": python})
     (tmp_path / "tool/bin/python").chmod(0o755)
-    env = {"PYTHON": f"{tmp_path}/tool/bin/python", "RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": "/a b"}
+    env = {
+        "PYTHON": f"{tmp_path}/tool/bin/python",
+        "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_ACTION_PATH": "/a b",
+    }
     subprocess.run(["bash", "-ec", textwrap.dedent(step)], cwd=tmp_path, env=os.environ | env, check=True)
     venv, pip = (tmp_path / "calls").read_text().splitlines()
-    assert venv == f"{tmp_path}/tool/lib -I -m venv accord-venv" and pip.startswith(f"{tmp_path}/tool/lib -I -m pip")
+    assert venv == f"{tmp_path}/tool/lib -I -m venv accord-venv" and pip.startswith(
+        f"{tmp_path}/tool/lib -I -m pip"
+    )
 
 
 class Job:

@@ -1,9 +1,6 @@
 """The terminal, Markdown, JSON and SARIF forms of a review."""
 
 import json
-import shutil
-import subprocess
-import tarfile
 from pathlib import Path
 
 import jsonschema
