@@ -93,7 +93,7 @@ def test_the_account_on_an_invoice_is_masked_and_one_elsewhere_stops(server):
         {
             "a.md": PROSE
             + "| Name | Phone |\n"
-            + "".join(f"| {n} Roe | 415-555-01{len(n)}2 |\n" for n in NAMES)
+            + "".join(f"| {n} Roe | 415-555-{1000 + NAMES.index(n)} |\n" for n in NAMES)
         },
         {"a.txt": "".join(f"{name.title()} Roe <{name}.roe@gmail.com>\n" for name in NAMES)},
     ],
@@ -147,6 +147,14 @@ def test_redact_holds_back_a_file_that_is_secret_as_a_whole(server):
     assert not stop(server, (), "CONFIDENTIAL: should we buy Globex?", redact=True).maskable
 
 
+def test_redact_holds_back_the_attachments_of_a_marked_mail(server):
+    mail = EmailMessage()
+    mail.set_content("STRICTLY CONFIDENTIAL\n\nSee the terms.")
+    mail.add_attachment("We buy Globex.", filename="terms.txt")
+    decide(server, write({"a.eml": bytes(mail)}), redact=True)
+    assert "Globex" not in seen(server)
+
+
 def test_redact_renames_a_file_whose_name_tells(server):
     decide(server, write({"Jane_Roe_has_cancer.md": "Sales rose."}), redact=True)
     assert "cancer" not in seen(server)
@@ -182,7 +190,7 @@ def test_a_bad_allow_is_refused(server, flag):
 
 
 def test_a_filing_is_public_unless_it_is_a_draft_or_was_stamped_since(server):
-    cover = "UNITED STATES\nSECURITIES AND EXCHANGE COMMISSION\nWashington, D.C.\nFORM 10-K\n" + PROSE * 2
+    cover = "UNITED STATES\nSECURITIES AND EXCHANGE COMMISSION\n" + "_" * 300 + "\nFORM 10-K\n" + PROSE * 2
     exhibit = f"Exhibit 10.4\n\nCONFIDENTIAL\n\nSupply agreement\n{PROSE}"
     result = decide(server, write({"10k.txt": cover + PAY + exhibit, "ex.txt": exhibit}))
     assert [each.kind for each in result.masked] == ["pay"]

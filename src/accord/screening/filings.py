@@ -20,7 +20,7 @@ _LEGENDS = Patterns(
 
 def is_report(text: str) -> bool:
     """An annual, quarterly or current report, or a proxy statement."""
-    return bool(re.search(_COVER, text[:COVER]))
+    return bool(re.search(_COVER, _opening(text)[:COVER]))
 
 
 def stale_stamps(text: str, stamps: list[Hit]) -> bool:
@@ -32,4 +32,9 @@ def stale_stamps(text: str, stamps: list[Hit]) -> bool:
     if is_report(text):
         # A stamp in a header or a footer is on every page; one in an attached contract is not.
         return stamps[0].start > COVER and stamps[-1].end < len(text) - 200
-    return bool(re.search(_EXHIBIT, text[:500]) or any(_LEGENDS.matches(text)))
+    return bool(re.search(_EXHIBIT, _opening(text)[:500]) or any(_LEGENDS.matches(text)))
+
+
+def _opening(text: str) -> str:
+    """Without the padding and the rules that lay out a title page."""
+    return re.sub(r"[\s_]+", " ", text[: 10 * COVER])

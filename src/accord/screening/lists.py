@@ -58,6 +58,7 @@ def _runs(hits: list[Hit]) -> Iterator[list[Hit]]:
 
 
 def _people(text: str, hits: list[Hit], breaks: list[int]) -> int:
-    """Each has an e-mail address of their own, or else a line."""
+    """Each has an e-mail address of their own, or else a line. One number that a log repeats is one person."""
     emails = {value.lower() for hit in hits if "@" in (value := text[hit.start : hit.end])}
-    return len(emails) or len({bisect_right(breaks, hit.start) for hit in hits})
+    lines = {bisect_right(breaks, hit.start) for hit in hits}
+    return len(emails) or min(len(lines), len({text[hit.start : hit.end] for hit in hits}))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from accord.domain.context import Context, Document, Masked, Passage, Sensitive, Unread
@@ -84,6 +85,7 @@ class _Screening:
         self.masked: list[Masked] = []  # outside the documents that go on
         self.held_back: list[Unread] = []
         self.notes: list[str] = []
+        self._marked: dict[str, Hit] = {}
 
     def text(self, name: str, text: str, *, can_mask: bool) -> str:
         """What a user typed is masked only on their word, since the mask may take its point away."""
@@ -110,12 +112,9 @@ class _Screening:
         name = alias if in_name else document.name
         in_name = self._not_allowed(in_name + _said_by_name(document.name), *names)
         in_name = [hit for hit in in_name if strict or hit.kind == "credential"]
-        hits = self._not_allowed(all_hits(joined.text, typed=False), *names)
-        if stale_stamps(joined.text, [hit for hit in hits if hit.what == MARKING]):
-            hits = [hit for hit in hits if hit.what != MARKING]
-            self.notes.append(
-                f"{name} reads as a public filing, so its confidentiality markings stopped nothing."
-            )
+        hits = self._unless_filed(
+            name, joined.text, self._not_allowed(all_hits(joined.text, typed=False), *names)
+        )
         if strict:
             others = self._not_allowed(other_contact_details(joined.text, hits), *names)
             stopping, incidental = _in_a_paper(joined.text, hits, others, document.name)
@@ -125,17 +124,14 @@ class _Screening:
             self.stops += [Finding(hit.kind, f"the name of {name}", hit.what, name, True) for hit in in_name]
             self.stops += _findings(name, joined, stopping, file=name, maskable=True)
             return None
-        if whole := next((hit for hit in in_name + stopping if hit.what in (MARKING, SECRET_FILE)), None):
-            # Masking only the stamp would send all that it guards.
-            self.held_back.append(Unread(name=name, reason=f"--redact held it back: {whole.what}"))
-            self.masked.append(Masked(name=name, kind=whole.kind, what=whole.what, places=["the whole file"]))
+        if self._hold_back(document.name, name, in_name + stopping):
             return None
         masked = [Masked(name=name, kind=hit.kind, what=hit.what, places=["its name"]) for hit in in_name]
         hits = stopping + incidental
         passages = joined.without(hits) if hits else document.passages
         changed = {
             "name": name if in_name else document.name,
-            "passages": [_with_safe_place(each) for each in passages] if self._policy.redact else passages,
+            "passages": [_with_safe_place(each) for each in passages] if hits else passages,
             "masked": document.masked + masked + _listed(name, joined, hits),
             "allowed": self._policy.only_in(*names),
         }
@@ -148,6 +144,26 @@ class _Screening:
             self.stops += [Finding(hit.kind, f"the name of {alias}", hit.what, alias, True) for hit in hits]
         self.masked += [Masked(name=alias, kind=hit.kind, what=hit.what, places=["its name"]) for hit in hits]
         return Unread(name=alias, reason=MASK) if hits else unread
+
+    def _unless_filed(self, name: str, text: str, hits: list[Hit]) -> list[Hit]:
+        if not stale_stamps(text, [hit for hit in hits if hit.what == MARKING]):
+            return hits
+        self.notes.append(
+            f"{name} reads as a public filing, so its confidentiality markings stopped nothing."
+        )
+        return [hit for hit in hits if hit.what != MARKING]
+
+    def _hold_back(self, name: str, shown: str, hits: list[Hit]) -> bool:
+        """Masking only a stamp would send all that it guards, which for a mail includes its attachments."""
+        of_its_mail = (hit for mail, hit in self._marked.items() if name.startswith(f"{mail}/"))
+        whole = next(chain((hit for hit in hits if hit.what in (MARKING, SECRET_FILE)), of_its_mail), None)
+        if whole:
+            self._marked[name] = whole
+            self.held_back.append(Unread(name=shown, reason=f"--redact held it back: {whole.what}"))
+            self.masked.append(
+                Masked(name=shown, kind=whole.kind, what=whole.what, places=["the whole file"])
+            )
+        return bool(whole)
 
     def _not_allowed(self, hits: Iterable[Hit], *names: str) -> list[Hit]:
         allowed = {*self._policy.everywhere, *self._policy.only_in(*names)}
@@ -169,10 +185,14 @@ def _in_a_paper(text: str, hits: list[Hit], others: list[Hit], name: str) -> tup
 def _in_a_report(text: str, hits: list[Hit]) -> tuple[list[Hit], list[Hit]]:
     """The same for a bug report or a log, where an address or a test card may be the very input that fails."""
     credentials = [hit for hit in hits if hit.kind == "credential"]
-    personal = [hit for hit in hits if hit.kind in _PERSONAL and not is_test_card(text[hit.start : hit.end])]
+    personal = [hit for hit in hits if hit.kind in _PERSONAL and not _is_invented(text[hit.start : hit.end])]
     if is_list(text, personal, short=False):
         return credentials + personal, []
     return credentials, [hit for hit in personal if hit.what != CONTACT]
+
+
+def _is_invented(value: str) -> bool:
+    return is_test_card(value) or "@example." in value
 
 
 def _said_by_name(name: str) -> list[Hit]:
