@@ -1,7 +1,11 @@
-"""Makes docs/report.png from a run with scripted replies: `python -m scripts.report_image`."""
+"""Makes docs/report.png: `python -m scripts.report_image [PAGE.html]`.
+
+PAGE.html is a decision written with `--out-html`. Without one, the picture shows a run with scripted replies.
+"""
 
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -15,7 +19,7 @@ from tests.support.shell import ROOT
 SIDE_BY_SIDE = """
 <body style="margin: 0; display: flex; align-items: center; background: #f3f4f6">
 <iframe src="report.html" style="width: 1120px; height: 100vh; border: 0; color-scheme: light"></iframe>
-<iframe src="report.html#timeline"
+<iframe src="report.html#appendix"
   style="width: 360px; height: 665px; border: 8px solid #0e1115; border-radius: 28px; color-scheme: dark"></iframe>
 """
 
@@ -23,8 +27,8 @@ SIDE_BY_SIDE = """
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ACCORD_HOME"] = folder
-        decide_solar()  # so that no import is drawn as part of a call
-        Path(folder, "report.html").write_text(accord.page_of(decide_solar(pace=4)), encoding="utf-8")
+        html = Path(sys.argv[1]).read_text("utf-8") if sys.argv[1:] else accord.page_of(decide_solar())
+        Path(folder, "report.html").write_text(html, encoding="utf-8")
         Path(folder, "both.html").write_text(SIDE_BY_SIDE)
         with sync_playwright() as playwright:
             flags = ["--disable-lcd-text"]  # grey antialiasing makes a smaller file

@@ -12,6 +12,7 @@ from accord.domain.panel import Panel
 from accord.domain.workers import WorkerInfo
 from accord.engine.memos import memo_of
 from accord.reports.markdown import to_markdown
+from accord.workers.specs import build_worker
 from tests.decide.contracts import CLAUSE, QUESTION, characters_sent, seats, write_contracts
 from tests.support.council import council
 from tests.support.model_server import ModelServer
@@ -40,6 +41,22 @@ def test_a_reply_does_not_pay_for_the_reading_pass_again():
         accord.decide(QUESTION, files=["room"], workers=[server.spec()])
         again = accord.reply("last", "The price has come down.")
     assert (again.choice, again.calls) == ("no", 3)
+
+
+@pytest.mark.slow
+def test_workers_without_tools_share_one_reading_pass_from_the_start(monkeypatch):
+    def without_tools(spec):
+        worker = build_worker(spec)
+        worker.info.access, worker.info.window = "text", 20_000
+        return worker
+
+    monkeypatch.setattr("accord.engine.session.build_worker", without_tools)
+    write_contracts(Path("room"), 3, files=6, characters=180_000)
+    planned = accord.decide(QUESTION, files=["room"], mock=True, dry_run=True).dry_run.calls
+    decision, requests = council(seats(use_tools=False), QUESTION, files=["room"])
+    assert [each.seat for each in requests].count("reader") == decision.calls - 4 == len(planned) - 4 == 6
+    assert decision.choice == "no" and not any(each.tools for each in requests)
+    assert len({each.prompt.partition("Seat: ")[0] for each in requests[6:]}) == 1
 
 
 def room(text, access="text", window=8000):

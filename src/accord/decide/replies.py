@@ -22,6 +22,7 @@ MAX_ITEMS = 12
 _LONG = Field(max_length=100, json_schema_extra=lambda schema: schema.pop("maxItems", None))  # type: ignore[arg-type]
 # An empty one is valid, so that it fails a gate rather than being argued with.
 Said = Annotated[str, advised(minLength=1)]
+_SENTENCE = Annotated[str, advised(minLength=20)]
 Lines = Annotated[list[str], Field(max_length=MAX_ITEMS)]
 # None: no material to quote. Empty: any text. Otherwise the sentences that a small model may pick from.
 Quotable = tuple[str, ...] | None
@@ -271,7 +272,9 @@ def _analysis_fields(options: tuple[str, ...], shape: Shape) -> dict[str, Any]:
         claim = _without(claim, "document")
     # Between them, yes and no leave nothing out.
     escapes = [CANNOT_DECIDE] if set(options) == {"yes", "no"} else [NONE_OF_THESE, CANNOT_DECIDE]
-    return {"premises": _some(claim, 4), "choice": one_of([*options, *escapes]) if options else str}
+    fields = {"premises": _some(claim, 4), "choice": one_of([*options, *escapes]) if options else str}
+    # Left free, a small model gives "yes" as its reasoning.
+    return fields | dict.fromkeys(["reasoning", "would_change_if"] * shape.simple, _SENTENCE)
 
 
 def _offer(sentences: tuple[str, ...]) -> dict[str, Any]:
