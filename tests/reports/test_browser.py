@@ -104,7 +104,7 @@ async def test_it_is_legible_in_light_in_dark_and_on_paper(shown):
     sheets = [sheet.extract_text() for sheet in PdfReader(Path("report.pdf")).pages]
     assert len(sheets) <= 4
     assert "Yes: buy the array, on 2 conditions" in sheets[0]
-    assert "What would change" in sheets[0] and sheets[1].startswith("Appendix")
+    assert "$68,571" in sheets[0] and sheets[1].startswith("Appendix")
     assert "accord verify" in sheets[-1]
 
 
