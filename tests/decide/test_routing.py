@@ -21,6 +21,7 @@ CASES = {
     "Should we approve the $1.2M palletising line?": "finance",
     "Should we spend 400,000 euros on a second oven?": "finance",
     "Is this capital spending justified?": "finance",
+    "Should we automate packing at the Leeds plant?": "finance",
     "Should we give Acme a 15% discount to renew?": "finance",
     "Should we acquire them for $5M?": "strategy",
     "Should we enter the Japanese market?": "strategy",
