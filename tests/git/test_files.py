@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import accord
 from accord.git.applying import apply_patch
 from accord.solve.project import Project
 from tests.support.attempts import attempt, briefs, changed_since, state_of, worker
@@ -59,9 +60,11 @@ def test_every_kind_of_file(tmp_path):
     git(root, "config", "core.autocrlf", "true")
     (root / "tool.sh").chmod(0o755)
     (root / "link").symlink_to("plain.sh")
+    before = contents(root)
     result = attempt(then=f"{EDITS}\ncp -a . {tmp_path}/left", check=DONE)
-    assert result.applied, result.reason
+    assert not result.applied and accord.apply().applied  # no examiner can read its binary files
     assert contents(root) == contents(tmp_path / "left") and not (root / "gone").exists()
+    assert accord.undo().undone and contents(root) == before
 
 
 def test_a_submodule_is_copied_and_patched(tmp_path):
@@ -104,7 +107,7 @@ def test_secret_files_reach_the_check_alone_and_its_output_is_screened(tmp_path,
     (root / "link").symlink_to(tmp_path / "outside")
     spec = worker(then=f"cp -a . {tmp_path}/seen; git log -p > {tmp_path}/seen/log; echo x >> a")
     shows = f"(cat .env certs/* local.py link; env) > {tmp_path}/given; cat .env certs/* local.py; false"
-    result = attempt(check=shows, workers=[spec], max_calls=2)
+    result = attempt(check=shows, workers=[spec], max_calls=2, allow_paths=[tmp_path])
     given_to_check = (tmp_path / "given").read_text()
     assert all(text in given_to_check for text in ("plum-tree-9", "pem-material", token, "private"))
     assert "dummy-in" not in given_to_check and "DB=[redacted]" in briefs(spec)

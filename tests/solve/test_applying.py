@@ -64,7 +64,11 @@ def test_deleting_what_git_cannot_bring_back_needs_the_users_word(calc, state):
         Path("draft.md").write_text("two\n")
     result = solve("rm draft.md")
     safe = state == "staged"
-    assert (result.applied, Path("draft.md").exists(), result.deletes) == (safe, not safe, ["draft.md"] * (not safe))
+    assert (result.applied, Path("draft.md").exists(), result.deletes) == (
+        safe,
+        not safe,
+        ["draft.md"] * (not safe),
+    )
     assert accord.apply().applied and not Path("draft.md").exists()
     assert accord.undo().undone and Path("draft.md").exists()
 
@@ -74,7 +78,10 @@ def test_undo_keeps_later_edits_and_can_be_undone_by_apply(calc):
     run = solve("echo new > new.py; chmod +x test_calc.py").run_id
     calc.write_text(f"{FIXED}{GAP}# mine\n")
     assert accord.undo().exit_code == 0
-    assert (calc.read_text(), git(calc.parent, "status", "--porcelain")) == (f"{BROKEN}{GAP}# mine\n", " M calc.py\n")
+    assert (calc.read_text(), git(calc.parent, "status", "--porcelain")) == (
+        f"{BROKEN}{GAP}# mine\n",
+        " M calc.py\n",
+    )
     with pytest.raises(accord.Refused, match="not applied"):
         accord.undo(run)
     assert accord.apply(run).applied and accord.undo(run).undone and accord.verify(run).verified
@@ -94,7 +101,13 @@ def test_apply_takes_a_reviews_tested_fix(calc, team):
     calc.write_text(f"{FIXED}\n\ndef half(n):\n    return n * 2\n")
     finding = {
         **dict.fromkeys(("problem", "remedy", "evidence", "trigger", "mechanism_family"), "It doubles."),
-        **{"file": "calc.py", "line": 6, "quote": "return n * 2", "goal_term": "G1", "trigger_actor": "trusted"},
+        **{
+            "file": "calc.py",
+            "line": 6,
+            "quote": "return n * 2",
+            "goal_term": "G1",
+            "trigger_actor": "trusted",
+        },
         **{"trigger_path": "ordinary-operation", "recorded_occurrence": "none"},
         "reproduction": "python -S -c 'import calc; assert calc.half(4) == 2'",
         "fix": "--- a/calc.py\n+++ b/calc.py\n@@ -5,2 +5,2 @@\n def half(n):\n-    return n * 2\n+    return n / 2\n",

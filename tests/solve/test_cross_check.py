@@ -46,7 +46,12 @@ def test_a_ruling_without_the_tasks_words_is_a_question_for_the_user(calc, team)
     pool = team(CLAMPED, FIXED, examiner=[DRIVES, sides_with_the_sum("sums may be negative")])
     result = pool.solve(TASK, cross_check=True)
     smallest = result.differences[0]
-    assert (result.status, smallest.input, smallest.first, smallest.second) == ("needs_human", "[-1, 0]", "1", "-1")
+    assert (result.status, smallest.input, smallest.first, smallest.second) == (
+        "needs_human",
+        "[-1, 0]",
+        "1",
+        "-1",
+    )
     answered = accord.reply("last", "The second is right")
     assert (answered.calls, calc.read_text()) == (1, FIXED) and "[-1, 0]" in pool.briefs("implementer")[-1]
 
@@ -89,8 +94,12 @@ async def test_only_steady_results_count_and_the_smallest_input_is_found(second,
     assert [each.input for each in found.differences[:1]] == smallest
 
 
-LEAVES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()
-VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=2))
+LEAVES = (
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()
+)
+VALUES = st.recursive(
+    LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=2)
+)
 
 
 @settings(max_examples=50)

@@ -55,7 +55,9 @@ def test_a_plans_open_points_reach_the_implementer(calc, team):
 
 
 def test_the_fix_commands_changes_join_the_patch(calc, team):
-    result = team(returning("a+b")).solve(check=[CHECK, "! grep a+b calc.py"], fix="sed -i 's/a+b/a + b/' calc.py")
+    result = team(returning("a+b")).solve(
+        check=[CHECK, "! grep a+b calc.py"], fix="sed -i 's/a+b/a + b/' calc.py"
+    )
     assert (result.verified, result.calls, calc.read_text()) == (True, 1, FIXED)
 
 

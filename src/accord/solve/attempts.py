@@ -9,7 +9,7 @@ from pathlib import Path
 
 from accord.domain.base import Json, Model
 from accord.domain.checks import Check
-from accord.domain.errors import Paused
+from accord.domain.errors import Paused, Refused
 from accord.domain.patches import Application, Verdict
 from accord.engine.asks import Answer
 from accord.engine.conventions import conventions
@@ -104,7 +104,7 @@ class Attempts:
         earlier = self._result.attempts
         if rung in ("retry", "fresh"):
             self._run.escalate(rung, rung, trigger)
-        lens = "reply" if rung == "solo" and self._request.replies_to else rung
+        lens = "reply" if self._request.replies_to and not self.tried else rung
         job = self._job(lens, failures=earlier[-1:] if rung == "retry" else self.tried)
         start = (earlier[-1].patch if rung == "retry" else "") or self._taken.placed.start
         return await self._climb(job, rung, start, trigger)
@@ -231,9 +231,9 @@ class Attempts:
             )
         )
         name = str(number) if stage == "implement" else f"{stage}-{number}"
-        patch = "" if answer.reply.outcome == "cannot_be_done" else answer.work["patch"] or ""
-        finished = _Finished(tree=self._result.tree)
-        if patch:
+        made = None if answer.reply.outcome == "cannot_be_done" else answer.work["patch"]
+        patch, finished = made or "", _Finished(tree=self._result.tree)
+        if patch or (made is not None and self.project.rewind):
             act = partial(self._finish, patch, fix=answer.reply.outcome == "done")
             check = self._request.check
             label = f"Running `{check.fix}`" if check and check.fix else ""
@@ -268,7 +268,10 @@ class Attempts:
         return {"patch": await self.project.collect()}
 
     async def _shell(self, command: str) -> str:
-        return await self.project.workspace.shell(command, self._request.check)
+        try:
+            return await self.project.workspace.shell(command, self._request.check)
+        except Refused:  # a run with no check may start without a sandbox
+            return "No command can run here, since there is no sandbox."
 
     async def _finish(self, patch: str, *, fix: bool) -> _Finished:
         project, request = self.project, self._request

@@ -88,8 +88,10 @@ def batch(latest: Pass) -> str:
 
 def check_report(check: Check | None, verdict: Verdict) -> str:
     """The check's real result, for the tests seat and the auditors."""
+    unsaid = [each for each in verdict.doubts if each not in verdict.reason]
+    doubts = f"Look closely, since {'; '.join(unsaid)}." if unsaid else ""
     if not check:
-        return NO_CHECK
+        return joined(NO_CHECK, doubts)
     ran = f"Accord ran `{check.shown}` on the change: {'it passed' if verdict.passed else 'it failed'}"
     old = verdict.still_failing and f"Failing both before and after it: {some(verdict.still_failing)}."
     fixed = (
@@ -97,7 +99,7 @@ def check_report(check: Check | None, verdict: Verdict) -> str:
         and f"Failed before the patch, and passes with it: {some(verdict.fixed)}."
     )
     return joined(
-        f"{ran} (exit {verdict.exit_code}). {verdict.reason}", fixed or "", old or "", verdict.output
+        f"{ran} (exit {verdict.exit_code}). {verdict.reason}", fixed or "", old or "", doubts, verdict.output
     )
 
 

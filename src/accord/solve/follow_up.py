@@ -26,7 +26,7 @@ async def follow_up(given: FollowUp) -> Solution:
     request.allowed = list(dict.fromkeys([*request.allowed, *allowed_kinds(given.options)]))
     request.replies_to = _earlier(earlier, request.replies_to)
     # A panel that agreed is not asked again, nor a second solver. One that did not agree has its answer now.
-    request.full = bool(earlier.panel and not earlier.plan) or (request.full and not earlier.plan)
+    request.full |= bool(earlier.panel and not earlier.plan)
     request.plan, request.earlier = earlier.plan, []
     request.cross_check &= not (earlier.cross_check and earlier.cross_check.compared)
     request.pass_budget = request.pass_budget and max(request.pass_budget, usual_budget(request))

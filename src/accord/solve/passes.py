@@ -91,11 +91,9 @@ class Passes:
         return []
 
     async def _examined(self, candidate: Try, second: Try | None) -> list[Gap]:
-        held, why = (
-            self._result.examinations,
-            "; ".join(candidate.check.doubts) or "--cross-check needs a driver",
-        )
-        self._run.escalate(f"examiner/{len(held) + 1}", "examiner", f"{why[0].upper()}{why[1:]}.")
+        held, why = self._result.examinations, candidate.check.reason
+        trigger = why if candidate.check.outcome == "suspect" else "--cross-check needs a driver."
+        self._run.escalate(f"examiner/{len(held) + 1}", "examiner", trigger)
         subject, seat = await self._subject(candidate), examiner_seat(candidate, self._run.workers, second)
         held.append(review := Review())
         with self._attempts.checkouts(candidate.patch) as checkouts:

@@ -50,7 +50,7 @@ async def prepare(session: Session, given: SolveOptions, start: Start) -> SolveR
 
 
 async def run_request(session: Session, request: SolveRequest) -> Solution:
-    if request.check and not session.options.dry_run:
+    if (request.check or request.cross_check) and not session.options.dry_run:
         require_sandbox(request.grants.plus(session.grants))
     result = await session.run(KIND, request)
     if result.dry_run:
