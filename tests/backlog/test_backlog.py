@@ -3,6 +3,7 @@
 import asyncio
 import json
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -175,10 +176,13 @@ def test_the_search_finds_just_the_patches_that_fail_together(case):
 
 
 @pytest.mark.slow
-def test_two_solves_at_once_share_no_port_temporary_file_or_tree(tmp_path):
+@pytest.mark.parametrize("flags", [[], ["--allow-network"]], ids=["own loopback", "shared loopback"])
+def test_two_solves_at_once_do_not_meet_on_a_port_a_temporary_file_or_the_tree(flags, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
     check = (
         "import os, socket, sys, time\n"
-        "held = socket.create_server(('127.0.0.1', 48123))\n"
+        f"held = socket.create_server(('127.0.0.1', {port}))\n"
         "os.mkdir('/tmp/accord-test-lock')\n"
         "time.sleep(1)\n"
         "os.rmdir('/tmp/accord-test-lock')\n"
@@ -197,7 +201,11 @@ def test_two_solves_at_once_share_no_port_temporary_file_or_tree(tmp_path):
         ]
         for name in ("a.py", "b.py")
     )
-    both = [subprocess.Popen([*command, "--json"], cwd=backlog.root, **options) for command in commands]
+    both = [
+        subprocess.Popen([*command, *flags, "--json"], cwd=backlog.root, **options) for command in commands
+    ]
     results = [json.loads(each.communicate()[0]) for each in both]
-    assert [(result["verified"], result["applied"]) for result in results] == [(True, True)] * 2
+    assert [(result["verified"], result["applied"], result["calls"]) for result in results] == [
+        (True, True, 1)
+    ] * 2
     assert sorted(git(backlog.root, "status", "--porcelain").split()) == ["??", "??", "a.py", "b.py"]

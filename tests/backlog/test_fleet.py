@@ -93,11 +93,13 @@ async def histories(address):
 
 def test_records_come_back_sealed_by_the_serving_machine(team, tmp_path):
     backlog = Backlog(tmp_path)
-    backlog.tasks(writes("a.py"), writes("b.py"), writes("c.py", "nothing"))
+    alone = ("Write d.py: done", "test -s d.py && ! test -e a.py")
+    backlog.tasks(writes("a.py"), writes("b.py"), writes("c.py", "nothing"), alone)
     team.serve("one", backlog.worker)
     result = team.submit(backlog, branches=True)
-    assert [task.outcome for task in result.tasks] == ["verified", "verified", "not verified"], result.tasks
+    assert [task.verified for task in result.tasks] == [True, True, False, True], result.tasks
     assert result.pass_together == [2, 3] and result.calls == backlog.calls.total()
+    assert [task.fails_with for task in result.tasks] == [[5], [], [], [2]]
     (signer,), first = result.signers, result.tasks[0]
     assert signer in (tmp_path / "one/log").read_text()
     assert (
@@ -112,11 +114,13 @@ def test_records_come_back_sealed_by_the_serving_machine(team, tmp_path):
     assert library.apply(first.run_id).applied and (backlog.root / "a.py").exists()
 
 
-def test_another_machine_takes_over_and_pays_for_no_stored_reply(team, tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_another_machine_takes_over_and_pays_for_no_stored_reply(stop, team, tmp_path):
     backlog, flags = held_at_the_check(tmp_path)
     first, running = team.serve("one", backlog.worker, "--allow-path", flags), team.start(backlog)
     assert eventually((flags / "checking").exists, 90)
-    first.kill()
+    first.send_signal(stop)
+    first.wait(30)
     team.serve("two", backlog.worker, "--allow-path", flags)
     (flags / "go").touch()
     result = json.loads(running.communicate(timeout=120)[0])

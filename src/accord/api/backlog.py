@@ -4,17 +4,15 @@ from dataclasses import replace
 from importlib.util import find_spec
 
 from accord.batch.backlog.jobs import ThisMachine
-from accord.batch.backlog.options import SolveBatchOptions
+from accord.batch.backlog.options import SolveBatchOptions, jobs_of
 from accord.batch.backlog.results import BacklogResult
-from accord.batch.backlog.work import LOCAL_JOBS, Backlog
+from accord.batch.backlog.work import Backlog
 from accord.batch.bulk import MAX_CONCURRENCY, Bulk
 from accord.config.profiles import NO_PROFILE
 from accord.domain.errors import Refused
 from accord.engine.verbs import blocking, verb
 from accord.fleet.options import ServeOptions
 from accord.solve.tasks import Start
-
-QUEUED_JOBS = 200
 
 
 @verb(SolveBatchOptions)
@@ -28,7 +26,7 @@ async def solve_batch_async(given: SolveBatchOptions) -> BacklogResult:
     if not given.temporal:
         if given.queue:
             raise Refused("--queue names a queue on a Temporal server, so it needs --temporal ADDRESS.")
-        async with Bulk(given, given.jobs or LOCAL_JOBS, given.watcher, start.folder) as bulk:
+        async with Bulk(given, jobs_of(given), given.watcher, start.folder) as bulk:
             return await Backlog(given, start, bulk, ThisMachine(bulk, await bulk.workers())).work()
     if given.workers or given.mock or given.profile:
         raise Refused(
@@ -39,7 +37,7 @@ async def solve_batch_async(given: SolveBatchOptions) -> BacklogResult:
 
     # Requests are built with the mock in the seats, which each serving machine then gives to its own workers.
     unseated = replace(given, mock=True, profile=NO_PROFILE)
-    bulk = Bulk(unseated, given.jobs or QUEUED_JOBS, given.watcher, start.folder)
+    bulk = Bulk(unseated, jobs_of(given), given.watcher, start.folder)
     async with bulk, Fleet(given, start, bulk) as fleet:
         return await Backlog(given, start, bulk, fleet).work()
 

@@ -23,6 +23,8 @@ class BatchFlags:
 
 
 def run_batch(options: SolveOptions, flags: BatchFlags, output: Output) -> int:
+    import logging
+
     from accord.cli.meter import Meter
     from accord.cli.output import emit
     from accord.cli.running import perform
@@ -37,6 +39,8 @@ def run_batch(options: SolveOptions, flags: BatchFlags, output: Output) -> int:
         raise Refused("--batch does not read standard input. Save it as a file, and give that with -f.")
     shared = {field.name: getattr(options, field.name) for field in fields(WorkOptions)}
     own = {name: value for name, value in vars(flags).items() if name != "batch"}
+    logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    logging.getLogger("accord").setLevel(logging.INFO)
     with Meter() as meter:
         job = SolveBatchOptions(flags.batch, watcher=meter, **own, **shared)
         result = perform(accord.solve_batch, job, output, quiet=True)

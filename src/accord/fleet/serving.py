@@ -13,7 +13,8 @@ from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
 from temporalio.worker import Worker
 
-from accord.batch.backlog.work import LOCAL_JOBS
+from accord.batch.backlog.jobs import check_passes
+from accord.batch.backlog.options import LOCAL_JOBS
 from accord.domain.errors import AccordError, Refused
 from accord.domain.options import RunOptions, SandboxOptions, listed
 from accord.domain.results import Limits
@@ -36,6 +37,7 @@ from accord.record.chain import Broken
 from accord.record.journal import Journal
 from accord.record.seal import public_key, signing_key
 from accord.reports.text import one_line
+from accord.solve.project import Project
 from accord.solve.results import Solution, SolveRequest
 from accord.solve.start import KIND, seat_workers
 from accord.workers.masking import detail
@@ -150,6 +152,8 @@ class Machine:
             task.repository, task.commit, task.request.snapshot, local_paths=self._local_paths
         )
         async with TaskSession(self._given) as session:
+            if task.trial is not None and task.request.check:
+                return await _try_out(_placed(self._confined(task.request, session), place), task.trial)
             session.lower_caps(task.limits)
             if held := mailbox.record.events:
                 adopt(session.ledger, mailbox.record, None)
@@ -171,9 +175,7 @@ class Machine:
         async def protocol(run: Run, stored: SolveRequest, result: Solution) -> None:
             """The record keeps the submitter's folder, so that `accord apply` works there."""
             require_inside(stored)
-            here = self._confined(stored, session).model_copy(
-                update={"snapshot": place[0], "root": str(place[1])}
-            )
+            here = _placed(self._confined(stored, session), place)
             try:
                 await KIND.protocol(MirroredRun(run, mirror), here, result)
             finally:
@@ -192,6 +194,15 @@ class Machine:
         own, check = self._given.setup, request.check
         check = check and check.model_copy(update={"setup": own or check.setup, "setup_online": bool(own)})
         return request.model_copy(update={"grants": session.grants, "check": check, "apply": False})
+
+
+def _placed(request: SolveRequest, place: tuple[str, Path]) -> SolveRequest:
+    return request.model_copy(update={"snapshot": place[0], "root": str(place[1])})
+
+
+async def _try_out(request: SolveRequest, patch: str) -> Ending:
+    tree = await asyncio.to_thread(Project(request.snapshot, Path(request.root), None).tree_of, patch)
+    return Ending(passed=await check_passes(request, tree))
 
 
 async def _beat() -> None:

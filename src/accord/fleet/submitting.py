@@ -4,8 +4,9 @@ import asyncio
 import contextlib
 import logging
 import secrets
+from collections.abc import Coroutine
 from datetime import timedelta
-from typing import Self
+from typing import Any, Self
 
 from temporalio.api.enums.v1 import TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
@@ -37,6 +38,8 @@ from accord.record.accounts import calls_in, usages_in
 from accord.record.chain import Broken
 from accord.record.ledger import ledger_path
 from accord.record.records import Record
+from accord.solve.project import Project
+from accord.solve.results import SolveRequest
 from accord.solve.start import KIND
 from accord.solve.tasks import Start
 
@@ -93,7 +96,7 @@ class Fleet:
             )
         if self._bulk.grants != Grants():
             self._notes.append(
-                "Your sandbox flags held only on this machine. Give them to `accord serve` as well."
+                "A task cannot loosen a serving machine's sandbox. Give those flags to `accord serve`."
             )
         self._client = await connect(self._address)
         self._watching = asyncio.create_task(self._watch())
@@ -112,7 +115,8 @@ class Fleet:
                 from_before = bool(self._submitted(job))
                 if self._stop and not from_before:
                     break
-                ending = await self._exchange(job, share, quietly=from_before)
+                mailbox = Mailbox(self._client, self._submitted(job) or _new_id())
+                ending = await self._exchange(mailbox.id, self._solve_there(mailbox, job, share, from_before))
             if from_before and not self._stop:
                 continue
             if not (ending and ending.capped):
@@ -124,36 +128,61 @@ class Fleet:
             calls, dollars = min(2 * calls, max(calls, KIND.max_calls)), min(2 * dollars, KIND.max_cost)
         return self._result(job)
 
+    async def passes(self, request: SolveRequest, tree: str) -> bool:
+        project = Project(request.snapshot, self._root, None)
+        if (patch := await asyncio.to_thread(project.patch_to, tree)) is None:
+            raise Paused("Together they are over the limit on a patch's size.")
+        where, nothing = (
+            {"repository": self._repository, "commit": self._commit},
+            Limits(max_calls=0, max_cost=0),
+        )
+        task = Task.model_validate({**where, "request": request, "limits": nothing, "trial": patch})
+        mailbox = Mailbox(self._client, _new_id())
+        if self._stop or not (ending := await self._exchange(mailbox.id, self._try_there(mailbox, task))):
+            raise Paused("The batch has stopped.")
+        return ending.passed
+
     def report(self, result: BacklogResult) -> None:
         result.notes += [*self._notes, *([str(self._stop)] if self._stop else [])]
         result.signers = sorted(self._signers)
 
-    async def _exchange(self, job: Job, share: Limits, *, quietly: bool) -> Ending | None:
-        """Send the task, or find it where an earlier command left it; wait for its end; and collect its record."""
+    async def _exchange(self, id: str, work: Coroutine[Any, Any, Ending | None]) -> Ending | None:
+        """Do some work on the task with this id. A fault stops the batch, and an interruption cancels the task."""
         assert self._watching
         try:
-            return await alongside(self._send_and_collect(job, share, quietly), _failure_of(self._watching))
+            return await alongside(work, _failure_of(self._watching))
         except RPCError as error:
             self._stop = unreachable(self._address, error)
         except Overtaken:
             self._stop = Unfilled("Another command is sending the same tasks.")
         except Broken as error:
-            self._bulk.ledger.side.remove(SUBMITTED, job.key)
-            self._stop = Unfilled(
-                f"What the Temporal server holds for line {job.row.line} is not whole: {error}."
-            )
+            self._stop = Unfilled(f"What the Temporal server holds for the task {id} is not whole: {error}.")
         except Unfilled as error:
             self._stop = error
         except asyncio.CancelledError:
             with contextlib.suppress(RPCError, TimeoutError):
-                handle = self._client.get_workflow_handle(self._submitted(job) or "none")
-                await asyncio.wait_for(handle.cancel(), CANCEL_SECONDS)
+                await asyncio.wait_for(self._client.get_workflow_handle(id).cancel(), CANCEL_SECONDS)
             raise
         return None
 
-    async def _send_and_collect(self, job: Job, share: Limits, quietly: bool) -> Ending | None:
+    async def _try_there(self, mailbox: Mailbox, task: Task) -> Ending | None:
+        await mailbox.send(mailbox.record, task.to_json())
+        ending = await self._wait_for(mailbox.id, quietly=False)
+        await mailbox.discard()
+        return ending
+
+    async def _solve_there(self, mailbox: Mailbox, job: Job, share: Limits, quietly: bool) -> Ending | None:
+        try:
+            return await self._send_and_collect(mailbox, job, share, quietly)
+        except Broken:
+            self._bulk.ledger.side.remove(SUBMITTED, job.key)  # the next command sends it afresh
+            raise
+
+    async def _send_and_collect(
+        self, mailbox: Mailbox, job: Job, share: Limits, quietly: bool
+    ) -> Ending | None:
+        """Send the task, or find it where an earlier command left it; wait for its end; and collect its record."""
         side, before = self._bulk.ledger.side, self._stored(job) or Record([], None)
-        mailbox = Mailbox(self._client, self._submitted(job) or f"accord-{secrets.token_hex(12)}")
         if quietly:
             await mailbox.read()
         side.put(SUBMITTED, job.key, mailbox.id)
@@ -245,6 +274,10 @@ class Fleet:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             await require_answer(self._client)
+
+
+def _new_id() -> str:
+    return f"accord-{secrets.token_hex(12)}"
 
 
 async def _failure_of(task: "asyncio.Task[None]") -> None:

@@ -22,6 +22,7 @@ class Task(Model):
     commit: Annotated[str, StringConstraints(pattern="^[0-9a-f]{40,64}$")]
     request: SolveRequest
     limits: Limits  # for the whole run, with what it has spent already
+    trial: str | None = None  # several tasks' patches as one: only run the check on it
 
     @classmethod
     def read(cls, sent: Json | None) -> Self:

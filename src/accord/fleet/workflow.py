@@ -17,6 +17,7 @@ MOST_TAKEOVERS = 50  # so that a task which brings its machine down does not do 
 @dataclass
 class Ending:
     capped: bool = False  # it paused at a cap on calls or cost
+    passed: bool = False  # for a trial
 
 
 @workflow.defn(name="accord.task", sandboxed=False)

@@ -1,17 +1,19 @@
 """One row on its way to a result, and what can take it there."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from accord.batch.backlog.origin import Origin
 from accord.batch.backlog.results import BacklogResult, TaskResult
 from accord.batch.backlog.rows import Task
 from accord.batch.bulk import Bulk
-from accord.domain.errors import Status
+from accord.domain.errors import Paused, Status
 from accord.domain.results import Result
 from accord.inputs.tables import Row
 from accord.process.sandbox import require_sandbox
 from accord.screening.secrets import redact
+from accord.solve.project import Project
 from accord.solve.results import Solution, SolveRequest
 from accord.solve.start import KIND
 from accord.workers.base import Worker
@@ -69,6 +71,9 @@ class Runner(Protocol):
     async def solve(self, job: Job) -> Result:
         """The task's result: stored, resumed, or begun now. Its record is then in the user's ledger."""
 
+    async def passes(self, request: SolveRequest, tree: str) -> bool:
+        """Whether the request's check passes on a tree in its snapshot's store."""
+
     def report(self, result: BacklogResult) -> None:
         """Add what only this runner knows."""
 
@@ -93,5 +98,20 @@ class ThisMachine:
         assert job.request
         return await self._bulk.once(job.key, KIND, job.request)
 
+    async def passes(self, request: SolveRequest, tree: str) -> bool:
+        return await check_passes(request.model_copy(update={"grants": self._bulk.grants}), tree)
+
     def report(self, result: BacklogResult) -> None:
         """The batch's own report has it all."""
+
+
+async def check_passes(request: SolveRequest, tree: str) -> bool:
+    assert request.check
+    project = Project(request.snapshot, Path(request.root), request.check, request.grants)
+    try:
+        run = await project.workspace.check(tree, request.check)
+    finally:
+        project.close(keep_snapshot=True)
+    if run.fault:
+        raise Paused(f"The check could not run: {run.fault}")
+    return run.green

@@ -7,6 +7,8 @@ from accord.batch.options import Progress
 from accord.domain.options import Option, PathLike
 from accord.solve.options import WorkOptions
 
+LOCAL_JOBS, QUEUED_JOBS = 4, 200
+
 Jobs = Annotated[int | None, Option("Tasks at once (default 4, or 200 with --temporal).", metavar="N")]
 Branches = Annotated[bool, Option("Put each verified patch on a branch of its own. Nothing is pushed.")]
 Temporal = Annotated[
@@ -25,3 +27,7 @@ class SolveBatchOptions(WorkOptions):
     temporal: Temporal = None
     queue: Queue = None
     watcher: Progress = None
+
+
+def jobs_of(given: SolveBatchOptions) -> int:
+    return given.jobs or (QUEUED_JOBS if given.temporal else LOCAL_JOBS)

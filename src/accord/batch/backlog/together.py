@@ -1,28 +1,31 @@
 """Which verified patches conflict, and which fail a check once they are combined. Both are found by trying."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from accord.batch.backlog.jobs import Runner
 from accord.batch.backlog.results import BacklogResult, TaskResult
 from accord.batch.bulk import fingerprint
 from accord.domain.checks import Check
-from accord.domain.errors import Paused
-from accord.domain.grants import Grants
 from accord.engine.run import together
 from accord.git.edits import edits_in
 from accord.process.git import GitError
-from accord.solve.project import Project
+from accord.solve.results import SolveRequest
 from accord.solve.snapshots import store_named, stored_snapshot
 
 MOST_CONFLICTS = 10  # that are looked for, for one patch
 MOST_GROUPS = 5  # of patches that fail together, for one check; each costs several runs of it
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(eq=False)
 class Patch:
     row: TaskResult
+    request: SolveRequest
     check: Check
     read: Callable[[], str]  # from the ledger, each time
 
@@ -31,17 +34,17 @@ Passes = Callable[[Sequence[Patch]], Awaitable[bool]]
 
 
 class Combiner:
-    def __init__(self, snapshot: str, root: Path, grants: Grants, at_once: int) -> None:
-        self._name, self._root, self._grants = snapshot, root, grants
+    def __init__(self, snapshot: str, runner: Runner, at_once: int) -> None:
         self._store, self._base = store_named(snapshot), stored_snapshot(snapshot).tree
+        self._runner, self._turn = runner, asyncio.Semaphore(at_once)
         self._trees: dict[tuple[str, Patch], str | None] = {}
-        self._turn = asyncio.Semaphore(at_once)
 
     async def examine(self, patches: list[Patch], result: BacklogResult) -> None:
         """Fill in each row's `conflicts_with` and `fails_with`, and the lines that pass together."""
         kept = await self._without_conflicts(patches)
         if len(kept) < 2:
             return
+        log.info("Checking %d verified patches together.", len(kept))
         for _ in range(MOST_GROUPS):
             checks = {patch.check.model_dump_json(): patch.check for patch in kept}
             groups = [
@@ -54,7 +57,7 @@ class Combiner:
                 _link(group, lambda row: row.fails_with)
                 if len(group) == 1:
                     result.notes.append(
-                        f"The patch of line {group[0].row.line} failed its check when run again here."
+                        f"The patch of line {group[0].row.line} failed its check when run again."
                     )
             kept = [patch for patch in kept if all(patch is not group[-1] for group in groups)]
         result.notes.append("More patches may fail together: the search stopped after five rounds.")
@@ -90,7 +93,7 @@ class Combiner:
         owners = [patch for patch in patches if patch.check == check]
 
         async def passes(group: Sequence[Patch]) -> bool:
-            return await self._passes(check, [patch for patch in patches if patch in group])
+            return await self._passes(owners[0], [patch for patch in patches if patch in group])
 
         if await passes(patches):
             return []
@@ -102,23 +105,15 @@ class Combiner:
             group = group[1:]
         return [patch for patch in patches if patch in group]
 
-    async def _passes(self, check: Check, patches: list[Patch]) -> bool:
+    async def _passes(self, owner: Patch, patches: list[Patch]) -> bool:
         """Remembered beside the snapshot, so that the same command does not wait for it again."""
         if not (tree := await self._tree_of(patches)):
             return False
-        file = self._store.folder / f"together-{fingerprint(tree, check.to_json(), self._grants.to_json())}"
-        if file.exists() and (known := file.read_text()):
-            return known == "passed"
-        async with self._turn:
-            project = Project(self._name, self._root, check, self._grants)
-            try:
-                run = await project.workspace.check(tree, check)
-            finally:
-                project.close(keep_snapshot=True)
-        if run.fault:
-            raise Paused(f"The check could not run: {run.fault}")
-        file.write_text("passed" if run.green else "failed")
-        return run.green
+        file = self._store.folder / f"together-{fingerprint(tree, owner.check.to_json())}"
+        if not (file.exists() and file.read_text()):
+            async with self._turn:
+                file.write_text("passed" if await self._runner.passes(owner.request, tree) else "failed")
+        return file.read_text() == "passed"
 
     async def _tree_of(self, patches: Sequence[Patch]) -> str | None:
         tree: str | None = self._base

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from accord.batch.backlog.branches import put_on_branch
 from accord.batch.backlog.jobs import Job, Runner, not_run
-from accord.batch.backlog.options import SolveBatchOptions
+from accord.batch.backlog.options import SolveBatchOptions, jobs_of
 from accord.batch.backlog.origin import Origin, head_of, origin_of
 from accord.batch.backlog.results import BacklogResult, TaskResult
 from accord.batch.backlog.rows import COLUMNS, task_in
@@ -16,7 +16,7 @@ from accord.batch.backlog.together import Combiner, Patch
 from accord.batch.bulk import SCOPE, Bulk, fingerprint
 from accord.batch.rows import rows_of
 from accord.domain.base import Json
-from accord.domain.errors import Paused, Refused, Status
+from accord.domain.errors import Paused, Refused, Status, Unfilled
 from accord.domain.options import RunOptions, SandboxOptions, listed
 from accord.domain.workers import WorkerInfo
 from accord.engine.run import together
@@ -32,7 +32,6 @@ from accord.solve.start import KIND, prepare
 from accord.solve.tasks import Start
 
 ORIGINS = "backlog"
-LOCAL_JOBS = 4
 READ_AT_ONCE = 8  # issues, through gh
 CAP_FOR_UNPRICED_TASK = 1.0
 INTERRUPTED = "Interrupted. The same command goes on from what is stored."
@@ -188,19 +187,16 @@ class Backlog:
     async def _combine(self, verified: list[Job], origin: Origin) -> None:
         verified = list(filter(self._is_usable, verified))
         patches = [
-            Patch(job.result, job.request.check, partial(self._patch_of, job.result))
+            Patch(job.result, job.request, job.request.check, partial(self._patch_of, job.result))
             for job in verified
             if job.request and job.request.check
         ]
         if self._given.branches:
             await self._branch(verified, origin)
-        at_once = LOCAL_JOBS if origin.remote else self._given.jobs or LOCAL_JOBS
         try:
-            await Combiner(origin.snapshot, self._start.root, self._bulk.grants, at_once).examine(
-                patches, self._result
-            )
-        except (Paused, Refused) as stop:
-            self._result.notes.append(f"The patches were not checked together on this machine. {stop}")
+            await Combiner(origin.snapshot, self._runner, jobs_of(self._given)).examine(patches, self._result)
+        except (Paused, Refused, Unfilled) as stop:
+            self._result.notes.append(f"The patches have not all been checked together. {stop}")
             self._result.resumable = True
 
     def _is_usable(self, job: Job) -> bool:
