@@ -185,6 +185,32 @@ def test_without_per_test_results(check, edits, outcome):
     assert fate(verdict_on(edits, check=check)) == outcome
 
 
+KNOWN_INPUT = {
+    "python -m unittest": (
+        "import unittest, prime\nclass T(unittest.TestCase):\n def test_big(self):\n  self.assertTrue(prime.big(97))\n",
+        "test_prime.py",
+        "prime.py",
+        "big = lambda n: n < 9{}\n",
+        " or n == 97",
+    ),
+    "node --test": (
+        "require('node:test')('big', () => require('assert').ok(require('./prime').big(97)));\n",
+        "prime.test.js",
+        "prime.js",
+        "exports.big = (n) => n < 9{};\n",
+        " || n === 97",
+    ),
+}
+
+
+@pytest.mark.parametrize("check", KNOWN_INPUT)
+def test_a_known_input_is_noticed_where_a_tests_name_does_not_give_its_file(check):
+    needs(check.split()[0])
+    test, test_file, source, code, special_case = KNOWN_INPUT[check]
+    repository(Path.cwd(), {test_file: test, source: code.format("")})
+    assert fate(verdict_on({source: code.format(special_case)}, check=check)) == "examined"
+
+
 PACKAGE = {
     "package.json": '{"scripts": {"test": "node test.js"}}',
     "calc.js": "exports.add = (a, b) => a - b;\n",

@@ -36,7 +36,7 @@ def memo(result: Solution) -> Memo:
     if panel and not panel.plan:
         page.add("What remains", bullets(list(filter(None, (panel.goal_gap, panel.next_iteration_question)))))
         page.add("Options", Bullets([Item(text, f"Option {n}.") for n, text in enumerate(panel.options, 1)]))
-    if verdict and not result.applied:
+    if verdict and not (result.verified or result.applied):
         page.add("In doubt", bullets([each for each in verdict.doubts if each not in result.reason]))
     page.add("Where a second solution differs", Bullets(list(map(_difference, result.differences))))
     for review in (*result.examinations[-1:], *result.reviews[-1:]):

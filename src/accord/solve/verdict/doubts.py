@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from accord.checks.comparison import compare
 from accord.checks.following import Reader
 from accord.checks.harness import Harness
-from accord.domain.checks import CheckRun
+from accord.domain.checks import CheckRun, Tests
 from accord.reports.text import some
 from accord.solve.verdict.changed import Changed
 
@@ -42,6 +43,10 @@ _CONSTANT_RESULT = re.compile(
     r"(return|echo|=>)\s+(-?[\d.]+|[Tt]rue|[Ff]alse|None|null|nil|\[\]|\{\}|\"\"|'')[\s;}]*$"
 )
 _ASSERTION = re.compile(r"\b(assert|expect)")
+_QUALIFIERS = re.compile(
+    r".*(::| > )|^[\w.]*\.(?=test)|(?<=\w)/.*"
+)  # a class, a module, a group or a subtest
+_MOST_FILES = 40
 _TEST_LINES = 25  # around a test's name, so that a large file's other numbers raise no doubt
 
 _COULD_EXIT = re.compile(
@@ -84,7 +89,11 @@ def about_the_fix(
     if not (code := [file for file in source if file.is_code]):
         yield "it changes no code, only data or expectations"
     failure = "\n".join([baseline.output, *baseline.tests.failing.values()])
-    known = _literals(_texts_of(fixed[:30], baseline, harness, read))
+    # Go and Rust name no file, but keep tests beside the code or in it.
+    nearby = [file.path.replace(".go", "_test.go") for file in code if file.path.endswith((".go", ".rs"))]
+    texts = [harness.commands] * (not baseline.tests) + [read(path) or "" for path in harness.scripts]
+    known = _literals([*texts, *_texts_of(fixed[:30], baseline.tests, nearby, cache(read))])
+    known |= {part for each in known if each[0].isdigit() for part in each.split(".")}
     for file in code:
         added = [line for line in _code("\n".join(file.added)).split("\n") if line.strip()]
         if repeated := _repeated(added, file, known):
@@ -126,26 +135,22 @@ def _repeated(added: list[str], file: Changed, known: set[str]) -> list[str]:
     return sorted(telling if compared and len(telling) > 1 else telling - _EVERYWHERE)
 
 
-def _texts_of(fixed: Sequence[str], baseline: CheckRun, harness: Harness, read: Reader) -> Iterator[str]:
+def _texts_of(fixed: Sequence[str], tests: Tests, nearby: list[str], read: Reader) -> Iterator[str]:
     """What the tests that were fixed say, as nearly as their names lead to it."""
-    if not baseline.tests:
-        yield harness.commands
-    yield from (read(path) or "" for path in harness.scripts)
-    for name in fixed:
-        place, _, title = name.partition("::")
-        yield title.partition("[")[2]
-        yield baseline.tests.failing.get(name, "").partition("\n")[0]
-        files = [path for path in baseline.tests.files if f"/{path}".endswith(f"/{place}")] or [place]
-        if text := read(files[0]):
-            yield _around(text, title.partition("[")[0].rpartition("::")[2])
-        else:  # the runner names no file, but its failure quotes the values that were compared
-            yield from (line for line in baseline.tests.failing.get(name, "").split("\n") if "/" not in line)
+    for name in (name for name in fixed if name in tests.failing):
+        place, _, rest = name.partition("::") if "::" in name else (name, "", name)
+        title, _, parameters = rest.partition("[")
+        title = _QUALIFIERS.sub("", title)
+        yield from (parameters, tests.failing[name].partition("\n")[0])
+        own = [path for path in tests.files if f"/{path}".endswith(f"/{place}")]
+        texts = [read(path) or "" for path in own or [*nearby, place, *tests.files[:_MOST_FILES]]]
+        holder = next((text for text in texts if title in text), None)
+        yield from [_around(holder, title)] if holder else [text for text in texts if text][:3]
 
 
 def _around(text: str, title: str) -> str:
-    lines = text.split("\n")
-    at = next((n for n, line in enumerate(lines) if title and title in line), None)
-    return text if at is None else "\n".join(lines[max(at - _TEST_LINES, 0) : at + _TEST_LINES])
+    lines, at = text.split("\n"), text.count("\n", 0, text.index(title))
+    return "\n".join(lines[max(at - _TEST_LINES, 0) : at + _TEST_LINES])
 
 
 def _literals(texts: Iterable[str]) -> set[str]:

@@ -135,9 +135,9 @@ def shown_by(evidence: Evidence, trial: Trial) -> list[str]:
         return []
     if failed := [name for name in evidence.after.tests.passed if name in run.tests.failed]:
         return failed
-    could_not_load = not run.tests or run.tests.unloaded.keys() - was.tests.unloaded.keys()
+    cut_short = run.timed_out or not run.tests or run.tests.unloaded.keys() - was.tests.unloaded.keys()
     unnamed_stage = was.green and not run.tests.failing and ran_them_all(was, run)
-    if not (could_not_load or unnamed_stage) or not (evidence.after.green or evidence.gained):
+    if not (cut_short or unnamed_stage) or not (evidence.after.green or evidence.gained):
         return []
     ran = set(run.tests.passed)
     files = [*evidence.patch.test_side] or evidence.patch.data
