@@ -40,7 +40,8 @@ def adds_a_dependency(root, edits, check, lock, package):
     folders = [root, *(folder for folder in Path.home().iterdir() if folder.name != "accord")]
     before = list(map(state_of, folders))
     with Copied(root) as copy:
-        assert "--allow-network" in copy.fix(copy.edited(edits)).needs_network
+        asked = copy.fix(copy.edited(edits)).needs_network
+        assert "--allow-network" in asked and f"({package.split()[0]}" in asked
     with Copied(root, network=True) as copy:
         fixed = copy.fix(copy.edited(edits))
         assert fixed.packages == [package], fixed

@@ -7,7 +7,9 @@ import pytest
 import accord
 from accord.checks import comparison
 from accord.checks import ignored_files as ignored
+from accord.checks.choosing import choose_check
 from accord.checks.detect import detect_check
+from accord.config.settings import load_settings
 from accord.domain.checks import CheckRun, Tests
 from tests.support.attempts import CALC, FIX, PYTEST, attempt, briefs, needs, verdict_on, worker
 from tests.support.shell import repository, write_files
@@ -183,3 +185,34 @@ def test_an_ignored_folder_that_is_too_large_to_copy_is_named(monkeypatch):
     write_files(repository(Path.cwd(), {".gitignore": "data/\n"}), {"data/big": "x" * 20_000})
     result = attempt(check="test -d data")
     assert not result.baseline.passed and any("data is ignored and over" in note for note in result.notes)
+
+
+def test_init_proposes_checks_and_a_formatter_and_a_run_then_uses_them():
+    scripts = '{"scripts": {"test": "jest", "lint": "eslint .", "format": "prettier --write ."}}'
+    root = repository(Path.cwd(), {"package.json": scripts, "package-lock.json": "", "web/a": ""})
+    assert accord.init(["mock"]).proposal and not (root / "accord.toml").exists()
+    assert accord.init(write=True).written and not accord.init().proposal
+    settings = load_settings(root / "web")
+    check, _ = choose_check(root, root / "web", settings)
+    assert (check.commands, check.folder) == (["npm test", "npm run lint"], "")
+    assert (check.setup, check.setup_online, check.fix) == ("npm ci", False, "npm run format")
+    check, _ = choose_check(root, root / "web", settings, ["true"], setup="make")
+    assert check.setup_online and check.fix.startswith("cd .. ") and check.folder == "web"
+
+
+def test_delete_clears_the_remembered_baselines():
+    repository(Path.cwd(), {"a": ""})
+    attempt(check="true")
+    accord.delete(attempt(check="true").run_id)
+    assert not attempt(check="true").baseline.cached
+
+
+def test_resume_adds_its_grants_to_the_runs_own(tmp_path):
+    repository(Path.cwd(), {"a.py": ""})
+    write_files(tmp_path, {"first/file": "", "second/file": ""})
+    write_files(Path.cwd(), {"check": f"grep more a.py && cat {tmp_path}/first/file {tmp_path}/second/file"})
+    paused = attempt({"a.py": "more = 1\n"}, check="sh check", allow_paths=[tmp_path / "first"])
+    assert paused.resumable and not paused.verified
+    assert (
+        accord.resume(paused.run_id, max_calls=3, allow_paths=[tmp_path / "second"]).attempts[-1].check.passed
+    )

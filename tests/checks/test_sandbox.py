@@ -206,6 +206,31 @@ def test_a_failure_that_is_not_the_sandboxs_doing_is_no_obstacle(root, check):
         assert copy.baseline(check).obstacle == ""
 
 
+def test_a_file_that_the_check_makes_for_itself_is_no_obstacle(root):
+    (Path.home() / "out").touch()
+    with Copied(root) as copy:
+        assert copy.baseline("echo 1 > ~/out; grep 2 ~/out").obstacle == ""
+
+
+def test_a_suite_can_commit_and_log_in_a_cache_whose_real_logs_are_hidden(back_end, root):
+    write_files(Path.home(), {".npm/_logs/old": "canary"})
+    with Copied(root) as copy:
+        run = copy.check("git init -q x && git -C x commit --allow-empty -qm a && mkdir -p ~/.npm/_logs/new")
+        assert run.green and "canary" not in copy.check("cat ~/.npm/_logs/old").output
+
+
+def test_the_python_behind_the_projects_venv_works_wherever_it_lies(back_end, root):
+    write_files(
+        Path.home(), {"built/bin/python3": "#!/bin/sh\necho base\n", "built/lib/a": "", "key": "canary"}
+    )
+    (Path.home() / "built/bin/python3").chmod(0o755)
+    for venv, target in ((".venv", "built/bin/python3"), ("env", "key")):
+        write_files(root / venv, {"pyvenv.cfg": "", "bin/activate": ""})
+        (root / venv / "bin/python").symlink_to(Path.home() / target)
+    with Copied(root) as copy:
+        assert copy.check("python; cat env/bin/python 2>/dev/null").output == "base"
+
+
 def test_a_model_sees_generated_code_but_no_ignored_data_and_no_secret(root, monkeypatch):
     write_files(root, {"private/pay.csv": "canary", "_version.py": "built", ".env": "A=canary-value"})
     monkeypatch.setenv("JIRA_TOKEN", "canary-token")

@@ -5,14 +5,14 @@ import json
 import os
 import posixpath
 import re
-import shlex
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from accord.checks.comparison import FIRST_LIMIT
+from accord.checks.output import excerpt
 from accord.checks.running import Site
 from accord.domain.checks import Fixed
 from accord.domain.grants import Grants
@@ -69,8 +69,14 @@ MANAGERS = (
     ),
     Manager("package.json", "pnpm-lock.yaml", "CI=true pnpm install --no-frozen-lockfile", _pnpm_packages),
     Manager("package.json", "package-lock.json", "npm install --no-audit --no-fund", _npm_packages),
-    Manager("Cargo.toml", "Cargo.lock", "cargo metadata --format-version 1 >/dev/null", _toml_packages),
-    Manager("go.mod", "go.sum", "go list -mod=mod -deps -test ./... >/dev/null", _go_packages),
+    Manager(
+        "Cargo.toml",
+        "Cargo.lock",
+        # Without the filter, it would want the crates of every other system too.
+        "cargo metadata --format-version 1 --filter-platform $(rustc -vV | sed -n 's/^host: //p') >/dev/null",
+        _toml_packages,
+    ),
+    Manager("go.mod", "go.sum", "GOWORK=off go list -mod=mod -deps -test ./... >/dev/null", _go_packages),
 )
 _OTHER_NODE_LOCKS = ("yarn.lock", "bun.lock", "bun.lockb")
 _UNLOCKED = {
@@ -120,23 +126,23 @@ class Installer:
             before = _listed(manager, self._text(self._original, lock) or _on_disk(site, lock))
             there = Site(site.environment, site.sandbox, site.check.model_copy(update={"folder": folder}))
             with site.environment.lending(".npmrc"):  # it says which registry a name belongs to
-                ran = await there.run_script(f"exec 2>&1\n{manager.command}", FIRST_LIMIT, 3000)
+                ran = await there.run_tests(manager.command, FIRST_LIMIT)
             if not ran.code:
                 fixed.packages += sorted(_listed(manager, _on_disk(site, lock)) - before)
             elif grants.network or not grants.sandbox or ran.code == 127:
-                fixed.failure = f"The dependencies in {manifest} could not be installed:\n{ran.stdout}"
+                fixed.failure = (
+                    f"The dependencies in {manifest} could not be installed:\n{excerpt(ran.output, 3000)}"
+                )
             else:
                 fixed.needs_network = self._asking(manifest)
         return fixed
 
     def _asking(self, manifest: str) -> str:
-        before, after = (self._text(tree, manifest).splitlines() for tree in (self._original, self._tree))
-        added = [
-            shlex.quote(line.strip().rstrip(","))[:100]
-            for line in after
-            if line.strip() and line not in before
-        ]
-        what = f" ({', '.join(added[:8])})" if added else ""
+        before, after = (
+            [*_entries(_dependencies(manifest, self._text(tree, manifest)))]
+            for tree in (self._original, self._tree)
+        )
+        what = f" ({', '.join(added[:8])})" if (added := [e[:100] for e in after if e not in before]) else ""
         return (
             f"The patch changes the dependencies in {manifest}{what}, and your caches alone cannot install them. "
             "To fetch them, resume with --allow-network."
@@ -179,6 +185,17 @@ def _dependencies(path: str, text: str) -> object:
         ]
     except (ValueError, AttributeError):
         return None
+
+
+def _entries(part: object, name: str = "") -> Iterator[str]:
+    """Each requirement in a part of a manifest, as a person would name it."""
+    if isinstance(part, dict):
+        for key, value in part.items():
+            yield from _entries(value, name if key in ("version", "git", "path") and name else key)
+    elif isinstance(part, list):
+        yield from (entry for each in part for entry in _entries(each))
+    elif isinstance(part, str):
+        yield from (f"{name} {line.strip()}".strip() for line in part.splitlines() if line.strip())
 
 
 def _bears_on_lock(key: str) -> bool:

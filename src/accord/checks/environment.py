@@ -24,7 +24,7 @@ _PROVIDER_KEY = re.compile(
     rb"(?m)^(\s*(?:export +)?(?:ANTHROPIC|CODEX|CURSOR|GEMINI|GOOGLE|OPEN\w+)_API_KEY *=).*"
 )
 # Otherwise uv would link packages to the files in the user's cache, and Poetry would leave an environment in it.
-_NO_SHARING = {"UV_LINK_MODE": "copy", "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
+_NO_SHARING = {"UV_LINK_MODE": "copy", "POETRY_VIRTUALENVS_IN_PROJECT": "true", "PIPENV_VENV_IN_PROJECT": "1"}
 _VOLATILE = re.compile(r"_|SHLVL|(ACCORD|PYTEST_CURRENT|TERM|SSH|TMUX|XDG_SESSION)\w*|COLUMNS|LINES|WINDOWID")
 
 
@@ -66,6 +66,11 @@ class CheckEnvironment:
     def java_folders(self) -> list[str]:
         builds = ("/pom.xml", "/build.gradle", "/build.gradle.kts")
         return [path.rpartition("/")[0] for path in self.files if f"/{path}".endswith(builds)]
+
+    @property
+    def venvs(self) -> list[Path]:
+        """The user's own virtual environments that are copied."""
+        return [each.source for each in self._ignored if os.path.lexists(each.source / "pyvenv.cfg")]
 
     def first_named(self, numbers: Sequence[int]) -> int | None:
         """One of these that the snapshot's text holds."""

@@ -22,7 +22,9 @@ _OFFLINE = re.compile(
 )
 _REFUSED = re.compile(r"(?i)connection ?refused|ECONNREFUSED|could(n't| not) connect|connect call failed")
 _DENIED = re.compile(r"(?i)read-only|permission denied|not permitted|EACCES|EROFS")
-_MISSING = re.compile(r"(?i)no such file|ENOENT|not ?found|can(not|'t) (open|find|read)|exist|is_?(file|dir)")
+_MISSING = re.compile(
+    r"(?i)no such file|ENOENT|not ?found|can(not|'t) (open|find|read)|not exist|(exists|is_?file|is_?dir)\b"
+)
 _PATH = re.compile(r"""(?<=['"])(?:~|\.\.)?/[^'"\n]+(?=['"])|(?<![\w./~-])(?:~|\.\.)?/[^\s'"`:;,()<>|&]+""")
 _NO_MODULE = re.compile(r"No module named '(\w+)'|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)")
 _MANIFESTS = re.compile(r"pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|package\.json")
@@ -34,8 +36,11 @@ class Obstacles:
     def __init__(self, site: Site, grants: Grants, run: CheckRun) -> None:
         self._site, self._grants, self._run, self._policy = site, grants, run, site.sandbox.policy
         self._commands = " ".join([site.check.setup, *site.check.commands])
-        self._said = "\n".join([run.output, *run.tests.failing.values()])
-        self._missing = [python or node for python, node in dict.fromkeys(_NO_MODULE.findall(self._said))]
+        # A test that passes may print any error, so where the runner tells failures apart, only those are read.
+        details = list(filter(None, run.tests.failing.values()))
+        self._said = "\n".join(details if details and not run.codes else [run.output, *details])
+        modules = _NO_MODULE.findall("\n".join([run.output, *details]))
+        self._missing = [python or node for python, node in dict.fromkeys(modules)]
 
     def first(self) -> str:
         if self._grants.sandbox and (cause := self._hidden_path() or self._closed_network()):
@@ -52,7 +57,7 @@ class Obstacles:
                     return f"it uses {real}, and the sandbox hides the original tree. Use a relative path."
             elif self._site.sandbox.is_closed(real) or real.parts[1:2] in (("proc",), ("sys",), ("dev",), ()):
                 continue
-            elif self._is_kept_out(real):
+            elif self._is_kept_out(real) and not self._site.sandbox.made(path):
                 return f"it uses {path}, which the sandbox hides. {_allow(path)}"
             elif denied and (place := self._writable_only_outside(real)):
                 return f"it writes to {path}, which the sandbox forbids. {_allow(place)}"
@@ -76,7 +81,8 @@ class Obstacles:
         commands = self._site.environment.moves.in_text(self._commands).replace("$HOME", "~")
         lines = [line for line in self._said.splitlines() if _DENIED.search(line) or _MISSING.search(line)]
         original = self._site.environment.root / self._site.check.folder
-        for line in (*lines, commands):
+        lines = [line for line in lines if not line.lstrip().startswith(('File "', "at "))]
+        for line in lines if self._run.tests else (*lines, commands):
             for name in _PATH.findall(line):
                 path = Path(os.path.normpath(original / os.path.expanduser(name)))  # noqa: PTH111
                 if not (name.startswith("..") and path.is_relative_to(self._site.environment.root)):

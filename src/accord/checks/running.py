@@ -66,7 +66,7 @@ class Site:
         variables = self._variables(network=False).items()
         env = {name: value for name, value in variables if not environment_secrets({name: value})}
         file = Path(tempfile.mkdtemp(prefix="script-", dir=self.sandbox.home.parent), "script")
-        file.write_bytes(self._moved(script).encode(errors="replace"))
+        file.write_bytes(os.fsencode(self._moved(script.encode(errors="replace").decode())))
         file.chmod(0o700)
         start = '"$0"' if script.startswith("#!") else '/bin/sh "$0"'
         words = await asyncio.to_thread(self._confined, f"exec {start}", False)

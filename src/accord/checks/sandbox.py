@@ -13,6 +13,7 @@ from accord.checks.toolchains import Cache, installation, needed_by, place_of, w
 from accord.config.home import cache_dir, config_dir, data_dir
 from accord.domain.grants import Grants
 from accord.inputs.text import as_text
+from accord.process.git import git
 from accord.process.sandbox import UNCONFINED, back_end
 from accord.process.sandbox.policy import Policy
 from accord.process.scratch import discard
@@ -67,6 +68,7 @@ class Sandbox:
             self._show_cache(cache, folder / f"caches/{number}", not set(cache.marks).isdisjoint(file_names))
         for name in toolchains.SETTINGS:
             self._show_settings(name)
+        self._in_home[".gitconfig"] = _git_settings()
         for path in readable:
             self.policy.set(path, "read")
         for path in (*own, self.home.parent, self.policy.temporary):
@@ -96,7 +98,13 @@ class Sandbox:
         for word in command.replace("$HOME", "~").split():
             program = Path(os.path.expanduser(word.strip("\"'")))  # noqa: PTH111 (it raises for an unknown user)
             if program.is_absolute() and installation(program.parent):
-                self._show(*needed_by(program))
+                self.show_installations(program)
+
+    def show_installations(self, program: Path) -> None:
+        """A checkout may have chosen this program, so no lone file that it leads to is shown."""
+        base = toolchains.base_of(program.parent.parent)
+        needed = [*needed_by(program), *(needed_by(base / "python3") if base else ())]
+        self._show(*(path for path in needed if installation(path / "bin") == path))
 
     def command(self, script: str, *, network: bool) -> list[str]:
         return [*self._back_end.command(self.policy, network=self._online(network)), "/bin/sh", "-c", script]
@@ -115,6 +123,14 @@ class Sandbox:
             | {"JAVA_TOOL_OPTIONS": java.strip()}
             | ({} if self._online(network) else toolchains.OFFLINE)
         )
+
+    def made(self, path: Path) -> bool:
+        """Whether the last command made a file of its own by this name."""
+        private = {self.user_home: self.home, Path("/tmp"): self.policy.temporary}
+        inside = (
+            own / path.relative_to(place) for place, own in private.items() if path.is_relative_to(place)
+        )
+        return any(map(os.path.isfile, inside))
 
     def close(self) -> None:
         self._short_tmp.unlink(missing_ok=True)
@@ -149,8 +165,20 @@ class Sandbox:
         named = [part for name in toolchains.POINTING for part in os.environ.get(name, "").split(os.pathsep)]
         self._show(*map(Path, (*_ALWAYS, *named)))
         for folder in filter(Path.is_absolute, map(Path, os.get_exec_path())):
+            for program in self._leading_elsewhere(folder):
+                self._show(*needed_by(program))
             self._show(installation(folder) or folder, folder)
-            self._show(*(needed for program in _leading_elsewhere(folder) for needed in needed_by(program)))
+            if os.path.lexists(folder.parent / "pyvenv.cfg"):
+                self.show_installations(folder / "python")
+
+    def _leading_elsewhere(self, folder: Path) -> list[Path]:
+        """The programs in one of the user's own folders on PATH, which may belong to other installations."""
+        real = Path(os.path.realpath(folder))
+        own = self.policy.access(real) == "none" and not (self.is_closed(real) or real.is_relative_to("/mnt"))
+        with contextlib.suppress(OSError):
+            if own and not installation(folder):
+                return [file for file in folder.iterdir() if file.is_file() and os.access(file, os.X_OK)]
+        return []
 
     def _show(self, *paths: Path) -> None:
         """Let these be read, unless one is a hidden folder itself, or a part of the user's tree or of Accord's."""
@@ -232,15 +260,10 @@ class Sandbox:
         self._link_in_home(path)
 
 
-def _leading_elsewhere(folder: Path) -> list[Path]:
-    """The programs in a folder on PATH that may belong to another installation."""
-    if installation(folder):  # it can hold thousands, and they are its own
-        return [folder / name for name in ("python", "python3", "node") if os.path.lexists(folder / name)]
-    if folder.name == "shims" or folder.resolve().is_relative_to("/usr"):
-        return []
-    with contextlib.suppress(OSError):
-        return [file for file in folder.iterdir() if file.is_file() and os.access(file, os.X_OK)]
-    return []
+def _git_settings() -> str:
+    """Test suites that make repositories need a name to commit under, and count on the user's first branch."""
+    branch = as_text(git(Path("/"), "config", "--default=master", "init.defaultBranch", ok=(0, 128))).strip()
+    return f"[user]\nname = Accord\nemail = accord@localhost\n[init]\ndefaultBranch = {branch or 'master'}\n"
 
 
 def _text(file: Path) -> str:

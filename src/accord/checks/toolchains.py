@@ -12,7 +12,7 @@ from accord.screening.secrets import redact
 # From the home folder. Programs on PATH are found wherever they are; these are what shims and launchers lead to.
 INSTALLED = """
     .pyenv .nvm .rustup .asdf .volta .sdkman/candidates .rbenv .rvm .bun/bin .deno/bin .jenv .goenv .nodenv .fnm
-    .virtualenvs .conda/envs miniconda3 miniforge3 anaconda3 sdk .local/lib .local/pipx/venvs .local/share/pipx/venvs
+    .virtualenvs .conda/envs miniconda3 miniforge3 anaconda3 .local/lib .local/pipx/venvs .local/share/pipx/venvs
     .local/share/uv/python .local/share/uv/tools .local/share/mise .local/share/fnm .local/share/virtualenvs
     .local/share/pypoetry/venv .local/share/pnpm/global .local/share/pnpm/.tools .cache/node/corepack
     .cache/ms-playwright .cache/puppeteer .cache/Cypress Library/Python Library/Java Library/pnpm/global
@@ -137,6 +137,14 @@ def needed_by(program: Path) -> Iterator[Path]:
                 return
         except OSError:
             return
+
+
+def base_of(venv: Path) -> Path | None:
+    """The Python that a virtual environment was made from."""
+    with contextlib.suppress(OSError):
+        if home := re.search(rb"(?m)^home *= *(/.*)$", (venv / "pyvenv.cfg").read_bytes()):
+            return Path(os.fsdecode(home[1].strip()))
+    return None
 
 
 def installation(folder: Path) -> Path | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -132,7 +133,9 @@ class CheckWorkspace:
             if not self._shell:
                 self._shell = await self._site("models", check)
             limit = max(SHELL_LIMIT, self._shell.check.timeout or 0)
-            ran = await self._shell.run_script(f"exec 2>&1\n{command}", limit, OUTPUT_CHARACTERS)
+            # Models write for bash.
+            script = f"#!{shutil.which('bash', path=os.defpath) or '/bin/sh'}\nexec 2>&1\n{command}"
+            ran = await self._shell.run_script(script, limit, OUTPUT_CHARACTERS)
         ending = f"It was stopped after {limit:g} seconds." if ran.timed_out else f"Exit code {ran.code}."
         return f"{ran.stdout.rstrip()}\n{ending}".lstrip("\n")
 
@@ -206,7 +209,7 @@ class CheckWorkspace:
         history = git(self._root, "rev-parse", "--git-common-dir", ok=(0, 128))
         repository = (self._root / os.fsdecode(history.removesuffix(b"\n"))).resolve()
         borrows = (store.folder / "objects/info/alternates").exists()
-        return Sandbox(
+        sandbox = Sandbox(
             self._copy.home / user,
             self.grants,
             root=self._root,
@@ -216,6 +219,9 @@ class CheckWorkspace:
             project_files=environment.files,
             neighbours=environment.neighbours,
         )
+        for venv in environment.venvs:
+            sandbox.show_installations(venv / "bin/python")
+        return sandbox
 
     def _baseline_file(self, check: Check) -> Path:
         setting = f"{self.environment.fingerprint()} {self.grants.to_json()} {require_sandbox(self.grants)}"

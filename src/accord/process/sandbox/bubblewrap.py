@@ -30,7 +30,8 @@ def command(program: str, policy: Policy, *, network: bool) -> list[str]:
             words += ["--ro-bind", os.devnull, str(path)]
         else:
             words += ["--tmpfs", str(path)]
-            emptied += [path] * (path != _VAR_TMP and not path.is_relative_to(_DEVICES))
+            scratch = any(path.is_relative_to(place) for place in (_DEVICES, *policy.layers))
+            emptied += [path] * (path != _VAR_TMP and not scratch)
     words += [word for link, target in links.items() for word in ("--symlink", target, str(link))]
     # Otherwise a write to a hidden folder would seem to work, and be lost.
     return [*words, *(word for path in emptied for word in ("--remount-ro", str(path))), "--"]
