@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
+import accord
 from accord.checks.detect import detect_check
 from accord.domain.checks import Check
-from tests.support.attempts import changed_since, state_of
+from tests.support import shell
+from tests.support.attempts import attempt, changed_since, state_of
 from tests.support.shell import repository, write_files
 from tests.support.workspaces import Copied, run_outside, use_back_end, use_program, use_registries
 
@@ -204,3 +206,18 @@ def test_a_library_that_is_installed_from_a_hidden_folder_names_the_flag(tmp_pat
     with Copied(root) as copy, Copied(root, paths=[library]) as granted:
         assert copy.baseline(check).obstacle.endswith(f"--allow-path {library}")
         assert granted.baseline(check).green
+
+
+@pytest.mark.slow
+def test_a_run_that_adds_a_dependency_waits_for_the_users_word(registries, outer_environment, monkeypatch):
+    use_program("npm", outer_environment, monkeypatch)
+    root = repository(
+        Path.cwd(), {"package.json": "{}", "a.js": "throw 1;\n", ".gitignore": "node_modules\n"}
+    )
+    run_outside("npm install")
+    edits = {"package.json": '{"dependencies": {"ms": "2.1.3"}}', "a.js": "require('ms');\n"}
+    paused = attempt(edits, check="node -r ./a.js -e 0")
+    assert f"accord resume {paused.run_id} --allow-network" in shell.accord("show", "last").out
+    result = accord.resume(paused.run_id, allow_network=True, max_calls=2)
+    assert result.packages == ["ms 2.1.3"] and result.applied, result.reason
+    assert "node_modules/ms" in (root / "package-lock.json").read_text()

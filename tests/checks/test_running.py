@@ -208,11 +208,9 @@ def test_delete_clears_the_remembered_baselines():
 
 
 def test_resume_adds_its_grants_to_the_runs_own(tmp_path):
-    repository(Path.cwd(), {"a.py": ""})
     write_files(tmp_path, {"first/file": "", "second/file": ""})
-    write_files(Path.cwd(), {"check": f"grep more a.py && cat {tmp_path}/first/file {tmp_path}/second/file"})
+    check = f"cat {tmp_path}/first/file {tmp_path}/second/file 2>/dev/null || ! echo No space left on device"
+    repository(Path.cwd(), {"a.py": "", "check": check})
     paused = attempt({"a.py": "more = 1\n"}, check="sh check", allow_paths=[tmp_path / "first"])
-    assert paused.resumable and not paused.verified
-    assert (
-        accord.resume(paused.run_id, max_calls=3, allow_paths=[tmp_path / "second"]).attempts[-1].check.passed
-    )
+    assert paused.resumable and not paused.attempts
+    assert accord.resume(paused.run_id, allow_paths=[tmp_path / "second"]).attempts[0].check.passed

@@ -4,7 +4,7 @@ import asyncio
 import os
 import shutil
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +14,7 @@ from accord.checks.dependencies import Installer
 from accord.checks.environment import CheckEnvironment
 from accord.checks.harness import is_test_path
 from accord.checks.obstacles import Obstacles
+from accord.checks.ports import without_port_clash
 from accord.checks.running import OUTPUT_CHARACTERS, Site
 from accord.checks.sandbox import Sandbox
 from accord.domain.checks import Check, CheckRun, Fixed, ScriptRun
@@ -25,7 +26,7 @@ from accord.git.edits import shown
 from accord.git.snapshots import Snapshot
 from accord.git.store import Store
 from accord.process.git import git, joined, names
-from accord.process.sandbox import require_sandbox
+from accord.process.sandbox import has_own_loopback, require_sandbox
 from accord.process.scratch import discard, new_scratch_folder
 
 SHELL_LIMIT = 300.0  # seconds for a worker's command, unless the check is allowed longer
@@ -88,19 +89,12 @@ class CheckWorkspace:
         self, tree: str, check: Check, limit: float | None = None, only: Sequence[str] = ()
     ) -> CheckRun:
         """Every command of the check on this tree. With `only`, just those tests, where the runner can select."""
-        first, limit = not self._placed, check.timeout or limit or FIRST_LIMIT
-        await self._open(tree, data=True)
-        site = await self._site("checks", check)
-        run = await self._prepare(site, tree)
-        with self.environment.lending():
-            run = run or await site.run_check(limit, only)
-        changed = await asyncio.to_thread(self._copy.changed)
-        tests = [path for path in changed if is_test_path(path) or path in run.tests.files]
-        rewrote = await asyncio.to_thread(self._copy.differing, tests)
-        run.rewrote, self._intact = list(map(shown, rewrote)), not changed
-        if first and tree == self._snapshot.tree:
-            await asyncio.to_thread(self.environment.settle)
-        return run
+        run = partial(self._check, tree, check, limit, only)
+        alone = (
+            has_own_loopback(await asyncio.to_thread(require_sandbox, self.grants))
+            and not self.grants.network
+        )
+        return await (run() if alone else without_port_clash(run))
 
     async def script(
         self,
@@ -158,6 +152,21 @@ class CheckWorkspace:
         for sandbox in self._sandboxes.values():
             sandbox.close()
         discard(self._copy.home)
+
+    async def _check(self, tree: str, check: Check, limit: float | None, only: Sequence[str]) -> CheckRun:
+        first, limit = not self._placed, check.timeout or limit or FIRST_LIMIT
+        await self._open(tree, data=True)
+        site = await self._site("checks", check)
+        run = await self._prepare(site, tree)
+        with self.environment.lending():
+            run = run or await site.run_check(limit, only)
+        changed = await asyncio.to_thread(self._copy.changed)
+        tests = [path for path in changed if is_test_path(path) or path in run.tests.files]
+        rewrote = await asyncio.to_thread(self._copy.differing, tests)
+        run.rewrote, self._intact = list(map(shown, rewrote)), not changed
+        if first and tree == self._snapshot.tree:
+            await asyncio.to_thread(self.environment.settle)
+        return run
 
     async def _open(self, tree: str, *, data: bool) -> None:
         self._shell = None

@@ -13,6 +13,7 @@ class AccordError(Exception):
     status: ClassVar[Status] = "refused"
     run_id: str | None = None  # of a run that had begun
     calls = 0
+    resume_with = ""  # the flags that `resume` needs to get past it
 
 
 class Refused(AccordError):
@@ -29,6 +30,12 @@ class Paused(AccordError):
     """A cap or a provider's usage limit was reached, or the environment broke. The run can be resumed."""
 
     status = "needs_human"
+
+
+class NeedsNetwork(Paused):
+    """Only the user can open the sandbox's network."""
+
+    resume_with = "--allow-network"
 
 
 class Unfilled(AccordError):

@@ -63,6 +63,7 @@ class Result(Model):
     notes: list[str] = []  # what the reader must know about how the run went
     masked: list[Masked] = []  # what screening kept from the seats
     resumable: bool = False
+    resume_with: str = ""  # the flags that `resume` needs
     dry_run: DryRun | None = None
 
     @property

@@ -72,7 +72,7 @@ async def _play(kind: Kind[Q, S], run: Run, journal: Journal, result: S) -> None
 
 def _stop(result: S, stop: AccordError) -> None:
     result.end(stop.status, without_keys(str(stop)))
-    result.resumable = True
+    result.resumable, result.resume_with = True, stop.resume_with
 
 
 def _seal(result: S, journal: Journal, key: Ed25519PrivateKey) -> None:

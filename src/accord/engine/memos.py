@@ -34,7 +34,7 @@ def memo_of(result: Result) -> Memo:
         verb, words = (
             ("resume", "To go on from what is stored:") if result.resumable else ("verify", "To check it:")
         )
-        command = Code(f"accord {verb} {result.run_id}")
+        command = Code(f"accord {verb} {result.run_id} {result.resume_with}".rstrip())
         memo.add("Record", Paragraph(f"Run {result.run_id}. {words}"), command, only="text")
     return memo
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from accord.domain.base import Json, Model
 from accord.domain.checks import Check
-from accord.domain.errors import Paused, Refused
+from accord.domain.errors import NeedsNetwork, Refused
 from accord.domain.patches import Application, Verdict
 from accord.engine.asks import Answer
 from accord.engine.conventions import conventions
@@ -280,7 +280,7 @@ class Attempts:
             check = request.check or Check(command="", folder=request.folder, allowed=request.allowed)
             fixed = await project.workspace.fix(finished.tree, check)
             if fixed.needs_network:
-                raise Paused(fixed.needs_network)
+                raise NeedsNetwork(fixed.needs_network)
             finished.packages, finished.failure = fixed.packages, fixed.failure
             if fixed.tree != finished.tree:
                 finished.tree, finished.patch = (
