@@ -14,7 +14,7 @@ from tests.support.council import QUESTION
 from tests.support.mcp_host import connected, over_stdio
 from tests.support.model_server import Answer, ModelServer
 from tests.support.shell import git, repository, write_files
-from tests.support.waiting import alive, ended, eventually, pid_in
+from tests.support.waiting import alive, ended, eventually
 
 
 def held_validator(release):
@@ -23,6 +23,18 @@ def held_validator(release):
             await asyncio.sleep(0.02)
 
     return script
+
+
+UNUSUAL_SECONDS = f"600.{os.getpid()}"
+
+
+def sleeping_check():
+    found = (
+        each
+        for each in psutil.process_iter(["cmdline"])
+        if each.info["cmdline"] == ["sleep", UNUSUAL_SECONDS]
+    )
+    return next((each.pid for each in found), None)
 
 
 def reached_validator(server):
@@ -54,11 +66,12 @@ async def test_each_conclusion_is_compact_and_verifies(tmp_path):
         accord.show(decided["run_id"]).calls,
     )
     assert planned["plan"] == accord.show(planned["run_id"]).plan.to_json()
-    assert (reviewed["status"], reviewed["check"]) == ("done", None)
+    assert (reviewed["status"], reviewed["check"]) == ("needs_human", None)  # nobody read .env
+    assert "reply" in reviewed["next"] and QUESTION in decided["memo"]
     assert [left["file"] for left in reviewed["not_reviewed"]] == [".env"]
     assert "ran" not in git(project, "status", "--short")
     for answer in (decided, planned, reviewed):
-        assert len(str(answer)) < 2500
+        assert len(str(answer)) < 4000
         assert (await accord.verify_async(answer["run_id"])).verified
 
 
@@ -92,10 +105,13 @@ async def test_a_run_outlives_its_server_and_a_dead_one_is_resumed_without_payin
 async def test_cancel_ends_the_check_and_resume_must_show_it_again(tmp_path):
     repository(Path.cwd(), {"a.py": "x = 1\n"})
     write_files(Path.cwd(), {"a.py": "x = 2\n"})
-    check = f"test -e {tmp_path}/pid || {{ echo $$ > {tmp_path}/pid; exec sleep 600; }}"
+    # The sandbox lets the check tell nobody its id, and keeps nothing from one run of it to the next.
+    write_files(Path.cwd(), {".gitignore": "hold\n", "hold": ""})
+    check = f"if test -e hold; then exec sleep {UNUSUAL_SECONDS}; fi"
     async with connected() as host:
         starting = asyncio.create_task(host.start("review", check=check, workers=["mock"]))
-        pid = await asyncio.to_thread(pid_in, tmp_path / "pid")
+        pid = await asyncio.to_thread(eventually, sleeping_check, 120)
+        Path("hold").unlink()
         answer = await host.call("cancel", run_id="last")
         assert answer["status"] == "cancelled" and answer["resumable"] and ended(pid)
         assert await host.finish(await starting) == answer

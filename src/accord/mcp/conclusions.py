@@ -6,14 +6,17 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from accord.decide.report import front_page
 from accord.decide.results import Decision
 from accord.domain.base import Json
+from accord.domain.results import Result
 from accord.engine.memos import memo_of
 from accord.engine.stored import result_of
 from accord.mcp.tickets import Ticket
 from accord.plan.results import PlanResult
 from accord.record.records import Record
 from accord.reports.cost import cost_line
+from accord.reports.markdown import to_markdown
 from accord.reports.stored import StoredResult
 from accord.reports.text import shortened
 from accord.review.results import Finding, ReviewResult
@@ -21,7 +24,7 @@ from accord.solve.results import Solution
 
 MOST_CHARS = 500
 MOST_ITEMS = 15
-WHOLE_CHARS = 10_000  # a plan or a patch is of use only whole
+WHOLE_CHARS = 10_000  # a memo, a plan or a patch is of use only whole
 
 
 def conclusion(record: Record, ticket: Ticket) -> Json:
@@ -40,35 +43,39 @@ def conclusion(record: Record, ticket: Ticket) -> Json:
     else:
         details = {"headline": memo_of(result).headline, **_DETAILS[result.kind](result)}
     answer |= _clipped(details) | {"notes": _clipped(result.notes), "cost": cost_line(result)}
+    if result.warnings:
+        answer["warnings"] = _clipped(result.warnings)
     if result.status == "needs_human" and not result.resumable:
         answer.setdefault("next", "Put this to the user. Pass on their answer with reply.")
     if result.parent:
         answer["parent"] = result.parent
     if found := record.start["found"]:
         answer["worker_found_through"] = found
+    return answer | _whole_parts(result) | {"report": f"{_accord()} show {result.run_id}"}
+
+
+def _whole_parts(result: Result) -> Json:
+    """What is never clipped: a memo, a plan or a patch."""
+    answer: Json = {}
+    if isinstance(result, Decision) and result.summary and not result.resumable:
+        page = to_markdown(front_page(result))
+        answer["memo"] = page if len(page) <= WHOLE_CHARS else "It is long: see the report."
     if isinstance(result, PlanResult) and result.plan and len(result.plan.model_dump_json()) <= WHOLE_CHARS:
         answer["plan"] = result.plan.to_json()
     if isinstance(result, Solution) and result.patch and not (result.applied or result.resumable):
         answer["patch"] = result.patch if len(result.patch) <= WHOLE_CHARS else "It is long: see the report."
         answer["user_applies_with"] = f"{_accord()} apply {result.run_id}"
-    return answer | {"report": f"{_accord()} show {result.run_id}"}
+    if isinstance(result, ReviewResult) and result.patch:
+        answer["user_applies_tested_fixes_with"] = f"{_accord()} apply {result.run_id}"
+    return answer
 
 
 def _decision(decision: Decision) -> Json:
-    keys = {
-        "route",
-        "choice",
-        "conditions",
-        "score",
-        "outcome",
-        "state",
-        "questions",
-        "unchecked_figures",
-        "unread",
-    }
+    keys = {"choice", "none_of_these", "conditions", "score", "outcome", "state", "route", "questions"}
     backers = [each for each in decision.positions if each.choice == decision.choice]
-    return decision.model_dump(include=keys) | {
-        "why": backers[0].reasoning if backers else None,
+    why = decision.summary.recommendation if decision.summary else backers[0].reasoning if backers else None
+    return decision.model_dump(include={*keys, "unchecked_figures", "unread"}) | {
+        "why": why,
         "objections": [each.model_dump(include={"claim", "ruling"}) for each in decision.objections],
         "dissent": [each.choice for each in decision.positions if each.choice != decision.choice],
     }
@@ -79,26 +86,28 @@ def _plan(result: PlanResult) -> Json:
 
 
 def _review(result: ReviewResult) -> Json:
-    return result.model_dump(include={"exit", "not_reviewed"}) | {
+    return result.model_dump(include={"exit", "not_reviewed", "sandbox"}) | {
         "findings": [_finding(each) for each in sorted(result.findings, key=lambda each: not each.blocking)],
+        "fixed": [each.id for each in result.fixed],
         "check": result.check and result.check.summary,
     }
 
 
 def _finding(finding: Finding) -> Json:
     return finding.model_dump(
-        include={"id", "file", "line", "blocking", "undecided", "evidence", "problem", "remedy"}
+        include={"id", "file", "line", "blocking", "undecided", "evidence", "state", "problem", "remedy"}
     )
 
 
 def _solution(result: Solution) -> Json:
-    answer = result.model_dump(include={"verified", "applied", "conflicts"})
+    answer = result.model_dump(include={"verified", "applied", "conflicts", "sandbox"})
+    answer |= result.model_dump(include={"question", "differences", "packages"}, exclude_defaults=True)
     if result.verdict:
         answer |= result.verdict.model_dump(include={"still_failing", "newly_broken", "protected"})
     if result.panel and result.panel.options:
         answer["options"] = result.panel.options
-    if result.reviews:
-        answer["findings"] = [_finding(each) for each in result.reviews[-1].blockers]
+    if reviews := result.reviews or result.examinations:
+        answer["findings"] = [_finding(each) for each in reviews[-1].findings if each.stands]
     if result.next_command:
         answer["next"] = (
             f"A panel takes about {result.next_calls} more calls. If the user agrees, solve with from_run."

@@ -29,7 +29,9 @@ class ReviewOptions(SandboxOptions, RunOptions):
         str | Sequence[str] | None,
         Option("Run this on the change, in the sandbox. Implies --reproduce.", metavar="CMD", mcp="optional"),
     ] = None
-    reproduce: Annotated[bool, Option("Run each finding's script, and try its fix, in the sandbox.")] = False
+    reproduce: Annotated[
+        bool, Option("Run each finding's script and fix in the sandbox.", mcp="optional")
+    ] = False
     fresh: Annotated[bool, Option("Read every file again, whatever earlier reviews found.")] = False
     memory: Annotated[
         PathLike | None, Option("Remember between pushes in this file, as CI must.", metavar="FILE")

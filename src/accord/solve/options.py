@@ -30,9 +30,9 @@ class WorkOptions(GoalOptions, SandboxOptions):
     files: Files = ()
     workspace: Workspace = None
     allow_test_changes: Annotated[bool, Option("Accept a patch that changes what old tests expect.")] = False
-    cross_check: Annotated[bool, Option("Have a second worker solve it blind, and compare behaviour.")] = (
-        False
-    )
+    cross_check: Annotated[
+        bool, Option("Compare its behaviour with a second, blind solution.", mcp="optional")
+    ] = False
     escalate: Annotated[bool, Option("After three failures, go on to the panel.", mcp="optional")] = False
     full: Annotated[bool, Option("High risk: plan, implement and review from the start.", mcp="optional")] = (
         False

@@ -86,7 +86,7 @@ def _listed(lines: Sequence[str]) -> list[str]:
 
 def _model(worker: WorkerInfo) -> str:
     """The name to post for a worker. Its spec may hold a private command, folder or endpoint."""
-    return worker.kind if worker.kind in ("cmd", "local") else worker.model
+    return worker.kind if worker.kind in ("cmd", "acp", "local") else worker.model
 
 
 def _outcome(decision: Decision) -> Json:
