@@ -102,3 +102,13 @@ async def test_a_command_that_cannot_start():
     for spec in ("acp:", "acp:'open"):
         with pytest.raises(Refused):
             build_worker(spec)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", ["", " --exclude-tools run_shell_command"])
+async def test_qwen_keeps_no_shell_that_it_uses_without_asking(flags, agents, tmp_path):
+    agents.serve(steps(Shell("ls")), "qwen")
+    if flags:
+        assert json.loads((await ask(REAL["qwen"] + flags, "write", tmp_path)).text) == {"choice": "yes"}
+    else:
+        assert "without asking" in str(await failure(REAL["qwen"], "write", tmp_path))
