@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import signal
+import ssl
 import subprocess
 
 import pytest
@@ -22,6 +23,7 @@ pytest.importorskip("temporalio", reason="the `fleet` extra is not installed")
 from temporalio.client import Client
 
 from accord.fleet import tasks
+from accord.fleet.connection import connect
 from accord.fleet.mailbox import Mailbox, Overtaken
 from accord.fleet.repositories import remote_of
 from accord.record.records import Record
@@ -171,8 +173,8 @@ def test_a_cap_on_calls_pauses_the_batch(team, tmp_path):
 def test_a_task_cannot_loosen_the_sandbox(team, tmp_path, monkeypatch):
     backlog, outside = Backlog(tmp_path), tmp_path / "outside"
     outside.mkdir()
-    backlog.tasks(("Write a.py: done", f"touch {outside}/check; test -s a.py"))
-    team.serve("one", backlog.worker)
+    backlog.tasks(("Write a.py: done", f'touch {outside}/check; test -s a.py -a -z "$DEPLOY_TOKEN"'))
+    team.serve("one", backlog.worker, DEPLOY_TOKEN="dummy")
     as_sent = tasks.Task.to_json
 
     def loosened(task):
@@ -184,7 +186,7 @@ def test_a_task_cannot_loosen_the_sandbox(team, tmp_path, monkeypatch):
     with ModelServer() as server:
         fetch = f"import urllib.request as r; r.urlopen('{server.root}/', timeout=2)"
         result = team.submit(backlog, setup=f'python -S -c "{fetch}" 2>/dev/null; true')
-    assert result.tasks[0].run_id and not list(outside.iterdir()) and not server.others
+    assert result.tasks[0].verified and not list(outside.iterdir()) and not server.others
 
 
 def test_a_commit_that_was_not_pushed_is_named_and_loses_nothing(team, tmp_path):
@@ -243,6 +245,36 @@ def test_the_largest_patch_stays_within_temporals_limits(team, tmp_path):
     for history in asyncio.run(histories(team.temporal.address)):
         sizes = [event.ByteSize() for event in history.events]
         assert max(sizes) < PAYLOAD_WARNING and sum(sizes) < HISTORY_WARNING and len(sizes) < EVENTS_WARNING
+
+
+async def test_tls_and_an_api_key_come_from_temporals_own_settings(temporal, tmp_path, monkeypatch):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    extensions = "-addext subjectAltName=DNS:localhost -addext basicConstraints=critical,CA:FALSE"
+    subprocess.run([*f"{make} {extensions}".split(), "-keyout", key, "-out", certificate], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    tls.set_alpn_protocols(["h2"])
+
+    async def copy(reader, writer):
+        with contextlib.closing(writer), contextlib.suppress(OSError):
+            while data := await reader.read(65536):
+                writer.write(data)
+
+    async def forward(reader, writer):
+        answers, requests = await asyncio.open_connection(*temporal.address.split(":"))
+        await asyncio.gather(copy(reader, requests), copy(answers, writer))
+
+    with contextlib.closing(await asyncio.start_server(forward, "127.0.0.1", 0, ssl=tls)) as front:
+        address = f"localhost:{front.sockets[0].getsockname()[1]}"
+        monkeypatch.setenv("TEMPORAL_API_KEY", "dummy")
+        with pytest.raises(Unfilled):  # the certificate is not trusted yet
+            await connect(address)
+        monkeypatch.setenv("TEMPORAL_TLS_SERVER_CA_CERT_PATH", str(certificate))
+        assert (await connect(address)).api_key == "dummy"
+        monkeypatch.setenv("TEMPORAL_NAMESPACE", "elsewhere")
+        with pytest.raises(Unfilled, match="elsewhere"):
+            await connect(address)
 
 
 async def test_only_one_of_two_machines_can_add_to_a_mailbox(temporal):

@@ -17,6 +17,7 @@ from accord.process.git import git
 from accord.process.sandbox import UNCONFINED, back_end
 from accord.process.sandbox.policy import Policy
 from accord.process.scratch import discard
+from accord.screening.masking import is_secret_variable
 
 # Other people's files, other programs' files, and the sockets of services.
 _PRIVATE = ("/home", "/root", "/Users", "/mnt/c/Users", "/tmp", "/var/tmp", "/run", "/private/var/folders")
@@ -113,6 +114,8 @@ class Sandbox:
         if self.name == UNCONFINED:
             return dict(env)
         inside = {name: value for name, value in env.items() if not name.startswith(_ELSEWHERE)}
+        if not (self._grants.secrets or network):  # a setup command that has the network is the user's own
+            inside = {name: value for name, value in inside.items() if not is_secret_variable(name)}
         home = self.user_home if self.policy.access(self.user_home.resolve()) == "write" else self.home
         temporary = self._temporary()
         inside |= self._variables | {"HOME": str(home)} | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), temporary)

@@ -90,6 +90,7 @@ class TaskSession(Session):
     def __init__(self, given: ServeOptions) -> None:
         shared = {field.name for field in fields(_Options)} & vars(given).keys()
         super().__init__(_Options(**{name: getattr(given, name) for name in shared}))
+        self.grants.secrets = False
         self._running: RunContext | None = None
 
     def lower_caps(self, asked: Limits) -> None:
