@@ -4,6 +4,7 @@ import asyncio
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 from accord.domain.base import Json
@@ -18,8 +19,8 @@ from accord.engine.clock import CallClock
 from accord.engine.costs import likely_usage
 from accord.engine.latency import Patience
 from accord.engine.metering import CallMeter
-from accord.engine.parsing import parse_reply
 from accord.engine.retries import BRIEF_TRIES, PATIENT_TRIES, seconds_before_retry
+from accord.engine.validation import Malformed, fault_in, valid_reply
 from accord.engine.worker_pool import WorkerPool
 from accord.record.chain import digest
 from accord.record.journal import Journal
@@ -49,18 +50,16 @@ class RunContext:
         return cls(journal, pool, Budget.of_run(limits, journal.events, job), limits.timeout)
 
 
-class Malformed(WorkerError):
-    """A reply that does not fit its schema."""
-
-
 class Attempt:
-    """Args:
-    context: The run's.
-    ask: The seat.
-    worker: Who is asked.
-    standing: Gives what the record must say of this worker's place in the seat, if its reply counts.
-    after: The failure of the attempt before this one, if it is tried again.
-    spare: Whether another call for the seat is still running.
+    """One worker's try at one seat.
+
+    Args:
+        context: What the run's seats share.
+        ask: The seat.
+        worker: Who is asked.
+        standing: Gives what the record must say of this worker's place in the seat, if its reply counts.
+        after: The attempt that failed before this one, on the same worker.
+        spare: Whether another call for the seat is still running.
     """
 
     def __init__(
@@ -155,7 +154,7 @@ class Attempt:
             on_activity=self._hear,
             on_reply_begun=self._first_with_material.set if self._first_with_material else lambda: None,
             wait_to_retry=self._wait_to_retry,
-            fault_in=self._fault_in,
+            fault_in=partial(fault_in, ask),
         )
 
     async def _complete(self, call: Call) -> Completion:
@@ -206,7 +205,7 @@ class Attempt:
         ask = self._ask
         self._begin()
         try:
-            reply = self._valid(without_keys(completion.text))
+            reply = valid_reply(ask, without_keys(completion.text))
         except WorkerError as invalid:
             invalid.usage, invalid.remark = completion.usage, completion.remark
             raise
@@ -221,34 +220,6 @@ class Attempt:
             told = {"remark": completion.remark, **self._standing(self.worker)}
             told |= {"lost_tools": completion.lost_tools} if completion.lost_tools else {}
             self._end("replied", completion.usage, reply=reply.to_json(), work=work, **told)
-
-    def _valid(self, text: str) -> Reply:
-        try:
-            reply = self._parsed(text)
-        except ValueError as error:
-            raise Malformed("invalid", str(error)) from None
-        try:
-            if self._ask.check:
-                self._ask.check(reply)
-        except ValueError as error:
-            raise WorkerError("invalid", str(error)) from None
-        return reply
-
-    def _parsed(self, text: str) -> Reply:
-        try:
-            reply: Reply = parse_reply(text, self._ask.reply)
-        except ValueError:
-            if self._ask.default is None:
-                raise
-            reply = self._ask.default
-        return reply
-
-    def _fault_in(self, text: str) -> str:
-        try:
-            self._parsed(text)
-        except ValueError as error:
-            return str(error)
-        return ""
 
     def _begin(self) -> None:
         """Count the call and record it, once."""

@@ -8,11 +8,13 @@ from accord.engine.budget import Budget
 
 
 class CallMeter(Meter):
-    """Args:
-    budget: The run's.
-    record: Stores what the call has used, and what it counts as if it never ends.
-    waiting: Stops the call's clocks.
-    spare: A spare call does not wait for money.
+    """The meter that the engine gives a worker.
+
+    Args:
+        budget: The run's budget.
+        record: Stores what the call has used, and what it counts as if it never ends.
+        waiting: Stops the call's clock while it waits for money.
+        spare: Whether it is a spare call, which does not wait for money to start.
     """
 
     def __init__(
