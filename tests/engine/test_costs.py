@@ -153,7 +153,7 @@ def test_a_dry_run_counts_tool_use_and_warns_of_a_window(server, shop):
     server.script = reads(5, usage=None)
     assert accord.review(workers=[CLAUDE]).cost_usd < plan.cost_usd < plan.worst_usd == plan.limits.max_cost
     write_files(shop, {"notes.txt": NOTES})
-    warned = accord.decide(QUESTION, files=["notes.txt"], workers=["openai:gpt-4"], dry_run=True)
+    warned = accord.plan("Add a tax", files=["notes.txt"], workers=["openai:gpt-4"], dry_run=True)
     assert "cannot fit the window of openai:gpt-4" in warned.warnings[0]
 
 

@@ -41,7 +41,8 @@ def test_the_chair_is_replaced_and_not_counted(fault):
 def test_a_council_that_is_down_to_one_model_says_so_first():
     with ModelServer(lambda request: None if request.model == "m3" else FAILING) as server:
         ran = accord("decide", QUESTION, *(f"--worker={server.spec(model)}" for model in THREE))
-    assert (ran.code, "one model" in ran.out.splitlines()[0]) == (0, True)
+    top = " ".join(ran.out.partition("\n\n")[0].split())
+    assert (ran.code, top.count("which failed") >= 2) == (0, True)
 
 
 def test_a_council_that_is_down_decides_nothing():
