@@ -14,7 +14,7 @@ from benchmarks.harness import ACCORD, print_table, scrubbed
 from tests.support.backlog import serving
 from tests.support.waiting import eventually
 
-TASKS, KILLS, MACHINES, JOBS, CALL, CHECK = 110, 20, 3, 2, 1, 2
+TASKS, KILLS, MACHINES, JOBS, CALL, CHECK = 150, 20, 3, 2, 1, 2
 
 
 def events_in(home):
@@ -63,11 +63,12 @@ def run_with_kills(server, folder, backlog):
     return killed
 
 
-def takeovers(collected, written, killed):
+def takeovers(everywhere, written, killed):
     """Seconds from each kill to the moment when another machine went on with one of its runs."""
-    for hash, event in collected.items():
+    runs = {home: {event["run_id"] for event in events.values()} for home, events in written.items()}
+    for hash, event in everywhere.items():
         if event["type"] == "resumed":
-            losers = [home for home in killed if event["prev"] in written[home] and hash not in written[home]]
+            losers = [home for home in killed if event["run_id"] in runs[home] and hash not in written[home]]
             yield moment(event) - max(killed[home] for home in losers if killed[home] < moment(event))
 
 
@@ -84,7 +85,7 @@ def main():
     ends = (event["data"]["result"] for event in everywhere.values() if event["type"] == "finished")
     finished = Counter(result["task"] for result in ends if not result["resumable"])
     lost = sum(event["type"] == "replied" and hash not in collected for hash, event in everywhere.items())
-    waits = sorted(takeovers(collected, written, killed))
+    waits = sorted(takeovers(everywhere, written, killed))
     print_table(
         [
             "Kills",

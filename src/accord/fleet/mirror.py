@@ -1,6 +1,7 @@
 """Copying a run's record to its mailbox while it grows, so that another machine can go on from it."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 
 from temporalio.service import RPCError
@@ -14,6 +15,7 @@ from accord.record.records import Record
 from accord.record.seal import Seal
 
 RETRY_SECONDS = 1
+WORTH_KEEPING_SECONDS = 10  # a check that took this long is not left for another machine to repeat
 # These cost money. Other events travel with the next of them.
 _URGENT = ("called", "turn", "replied", "failed", "lost")
 
@@ -22,10 +24,12 @@ class Mirror:
     def __init__(self, mailbox: Mailbox, events: list[Event]) -> None:
         self._mailbox, self._events = mailbox, list(events)
         self._behind, self._sending = asyncio.Event(), asyncio.Lock()
+        self._heard_at = time.monotonic()
 
     def hear(self, event: Event) -> None:
         self._events.append(event)
-        if event.type in _URGENT:
+        before, self._heard_at = self._heard_at, time.monotonic()
+        if event.type in _URGENT or self._heard_at - before > WORTH_KEEPING_SECONDS:
             self._behind.set()
 
     @property
@@ -37,7 +41,7 @@ class Mirror:
         while await self._behind.wait():
             self._behind.clear()
             # A send that is cut off may still arrive, and this machine would then take it for another's.
-            await asyncio.shield(self.flush(only_paid=True))
+            await asyncio.shield(self.flush())
 
     async def flush(self, seal: Seal | None = None, *, only_paid: bool = False) -> None:
         """Return once the server holds the events so far. While the server is down, that is a wait."""

@@ -1,4 +1,4 @@
-"""Putting a record that another machine wrote into this one's ledger."""
+"""Keeping this machine's ledger in step with records that other machines hold too."""
 
 import contextlib
 
@@ -7,6 +7,7 @@ from accord.domain.events import Event
 from accord.record.chain import canonical
 from accord.record.ledger import Ledger
 from accord.record.records import Record
+from accord.record.seal import Seal
 from accord.record.served import mark_served
 
 
@@ -36,3 +37,17 @@ def adopt(ledger: Ledger, record: Record, project: str | None) -> None:
         else:
             (ledger.reopen if event.type == "resumed" else ledger.append)(event, body)
     ledger.release(record.run_id)
+
+
+class ServingLedger(Ledger):
+    """It stores a run's end only once the server has it, so no task is ever finished on two machines."""
+
+    ending: tuple[Event, bytes, Seal] | None = None
+
+    def finish(self, last: Event, body: bytes, seal: Seal) -> None:
+        self.ending = last, body, seal
+
+    def store_ending(self) -> None:
+        if self.ending:
+            super().finish(*self.ending)
+            self.ending = None

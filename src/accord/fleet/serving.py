@@ -5,6 +5,7 @@ import contextlib
 import logging
 import socket
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -28,7 +29,7 @@ from accord.fleet.mailbox import Mailbox, Overtaken
 from accord.fleet.mirror import Mirror, MirroredRun
 from accord.fleet.options import ServeOptions
 from accord.fleet.racing import alongside
-from accord.fleet.records import adopt
+from accord.fleet.records import ServingLedger, adopt
 from accord.fleet.repositories import same_repository, snapshot_at
 from accord.fleet.tasks import Task, require_inside
 from accord.fleet.workflow import HEARTBEAT, SOLVE, Ending, TaskWorkflow
@@ -92,6 +93,10 @@ class TaskSession(Session):
         super().__init__(_Options(**{name: getattr(given, name) for name in shared}))
         self.grants.secrets = False
         self._running: RunContext | None = None
+
+    @cached_property
+    def ledger(self) -> ServingLedger:
+        return self._exits.enter_context(ServingLedger())
 
     def lower_caps(self, asked: Limits) -> None:
         own = self.limits(KIND)
@@ -158,6 +163,7 @@ class Machine:
             session.lower_caps(task.limits)
             if held := mailbox.record.events:
                 adopt(session.ledger, mailbox.record, None)
+                session.ledger.store_ending()
                 held = session.ledger.record(mailbox.record.run_id).events
             mirror = Mirror(mailbox, held)
             try:
@@ -212,6 +218,7 @@ async def _beat() -> None:
         await asyncio.sleep(HEARTBEAT.total_seconds())
 
 
-async def _send_sealed(session: Session, mirror: Mirror) -> None:
-    if run_id := mirror.run_id:
-        await mirror.flush(session.ledger.read(run_id).seal)
+async def _send_sealed(session: TaskSession, mirror: Mirror) -> None:
+    if mirror.run_id:
+        await mirror.flush(session.ledger.ending and session.ledger.ending[-1])
+        session.ledger.store_ending()

@@ -19,7 +19,6 @@ from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
 from accord import __version__
-from accord.domain.errors import Refused
 from accord.domain.workers import Access, Call, Completion, WorkerError, WorkerInfo
 from accord.inputs.text import as_text
 from accord.process.descendants import Family, tagged
@@ -27,7 +26,7 @@ from accord.process.environment import child_env
 from accord.process.scratch import own_folder, scratch_folder
 from accord.workers.acp_client import SeatClient
 from accord.workers.agent_faults import classify, without_secrets
-from accord.workers.cmd import anchored
+from accord.workers.cmd import anchored, command_in
 from accord.workers.masking import mask_spec
 from accord.workers.mentions import escape_mentions
 from accord.workers.outline import as_schema
@@ -162,11 +161,4 @@ async def _converse(agent: ClientSideConnection, call: Call, folder: Path) -> No
 
 
 def build(spec: str) -> AcpWorker:
-    command = spec.partition(":")[2].strip()
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise Refused(f"The command of an acp: worker cannot be read: {str(error).lower()}.") from None
-    if not words:
-        raise Refused('Name the command that starts the agent, as in "acp:opencode acp".')
-    return AcpWorker(command)
+    return AcpWorker(command_in(spec, '"acp:opencode acp"'))

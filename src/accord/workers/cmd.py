@@ -93,14 +93,18 @@ class CommandWorker:
 
 
 def build(spec: str) -> CommandWorker:
-    command = spec.partition(":")[2].strip()
+    return CommandWorker(command_in(spec, "cmd:./worker.py"))
+
+
+def command_in(spec: str, example: str) -> str:
+    kind, _, command = spec.partition(":")
     try:
         words = shlex.split(command)
     except ValueError as error:
-        raise Refused(f"The command of a cmd: worker cannot be read: {str(error).lower()}.") from None
+        raise Refused(f"The command of the {kind}: worker cannot be read: {str(error).lower()}.") from None
     if not words:
-        raise Refused("Name the command, as in cmd:./worker.py.")
-    return CommandWorker(command)
+        raise Refused(f"Name the command, as in {example}.")
+    return command.strip()
 
 
 def anchored(command: str, start: Path, folder: Path | None, *, writing: bool) -> str:
