@@ -44,6 +44,12 @@ def test_apply_checks_again_on_another_branch_and_force_does_not(calc):
     assert accord.apply(force=True).applied and calc.read_text() == FIXED
 
 
+def test_apply_stops_where_the_patch_no_longer_makes_the_check_pass(calc):
+    solve(apply=False)
+    Path("test_calc.py").write_text("from calc import add\nassert add(5, 2) == 10\n")
+    assert (accord.apply().exit_code, calc.read_text()) == (3, BROKEN)
+
+
 def test_apply_without_a_run_never_writes_to_another_folder(tmp_path, monkeypatch):
     ours, theirs = calculator(tmp_path / "ours"), calculator(tmp_path / "theirs")
     for root in (ours, theirs):
@@ -71,6 +77,11 @@ def test_deleting_what_git_cannot_bring_back_needs_the_users_word(calc, state):
     )
     assert accord.apply().applied and not Path("draft.md").exists()
     assert accord.undo().undone and Path("draft.md").exists()
+
+
+def test_to_move_an_untracked_file_loses_nothing(calc):
+    write_files(calc.parent, {"draft.md": "one\n"})
+    assert solve("mv draft.md final.md").applied
 
 
 def test_undo_keeps_later_edits_and_can_be_undone_by_apply(calc):

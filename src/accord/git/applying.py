@@ -49,7 +49,10 @@ def preview(root: Path, patch: str) -> tuple[Application, str]:
 
 def beyond_recovery(root: Path, patch: str) -> list[str]:
     """The files that the patch deletes and that git could not bring back: untracked ones, and edited ones."""
-    doomed = [edit.path for edit in edits_in(patch) if edit.after == "" and holds_file(root, edit.path)]
+    edits = edits_in(patch)
+    moved = {edit.after for edit in edits if edit.after}
+    gone = (edit.path for edit in edits if edit.after == "")
+    doomed = [path for path in gone if (blob := _blob_id(root, path)) and blob not in moved]
     holders = {
         path: next(p for p in (root / path).parents if p == root or (p / ".git").exists()) for path in doomed
     }

@@ -96,7 +96,7 @@ async def undo_async(run: str = "last", *, workspace: PathLike | None = None) ->
     async with alone_in(root):
         application = apply_patch(root, result.patch or "", merge=True, reverse=True)
     _end_undo(result, application)
-    if application.applied:
+    if application.applied and not application.already:
         _record(record, result, approve=False, note=f"{UNDONE}.")
     return result
 
@@ -164,7 +164,7 @@ def _delivery(run_id: str, result: Solution, root: Path) -> Delivery:
         if record.kind == "solve"
         else read_as(ReviewRequest, stored, record)
     )
-    grants = request.grants
+    grants, verdict = request.grants, result.verdict
     for resumed in (event for event in record.events if event.type == "resumed"):
         grants = grants.plus(Grants.model_validate(resumed.data.get("grants", {})))
     return Delivery(
@@ -175,6 +175,7 @@ def _delivery(run_id: str, result: Solution, root: Path) -> Delivery:
         check=request.check,
         grants=grants,
         accepted=True,
+        may_fail=[*verdict.still_failing, *verdict.newly_broken] if verdict and not verdict.passed else None,
         may_delete=result.deletes,
     )
 

@@ -63,7 +63,7 @@ def implementer_brief(job: Job, *, toolless: bool = False) -> str:
         "" if superseded else _baseline(job.baseline, room),
         _failures(job.failures, room),
         job.batch,
-        _reply(job) if job.lens == "reply" else "",
+        _reply(job) if request.replies_to and not job.batch else "",
     )
 
 

@@ -30,8 +30,8 @@ class Delivery:
 
     Attributes:
         tree: The hash of the tree that the patch was made against.
-        accepted: A person has accepted it. It may then be merged into edited files with no check to run, and it
-            need only break nothing, where otherwise every check must pass.
+        accepted: A person has accepted it, so it may be merged into edited files even with no check to run.
+        may_fail: If the patch was accepted with a failing check, the tests that failed. Otherwise all must pass.
         may_delete: Files that git could not bring back, and that the person was told of.
     """
 
@@ -42,6 +42,7 @@ class Delivery:
     check: Check | None = None
     grants: Grants = field(default_factory=Grants)
     accepted: bool = False
+    may_fail: Collection[str] | None = None
     may_delete: Collection[str] = ()
 
 
@@ -90,6 +91,7 @@ async def _failure(delivery: Delivery, check: Check, store: Store, now: Snapshot
         before = await workspace.check(now.tree, check)
         after = await rerun_if_flaky(before, after, lambda: workspace.check(patched, check))
     broken = compare(before, after).newly_broken
-    if after.green or (delivery.accepted and not (broken or after.fault)):
+    known = delivery.may_fail is not None and after.tests.failing.keys() <= set(delivery.may_fail)
+    if after.green or (known and not (set(broken) - set(delivery.may_fail or ()) or after.fault)):
         return ""
     return after.fault or failure_of(after, broken).strip() or f"It exited with {after.code}."

@@ -17,7 +17,7 @@ from accord.solve.verdict.direction import usual_budget
 async def follow_up(given: FollowUp) -> Solution:
     request, earlier, run = given.request(SolveRequest), given.result(Solution), given.record.run_id
     revision = Revision(
-        change=given.text,
+        change=f"To the question '{earlier.question}': {given.text}" if earlier.question else given.text,
         authorization_source=f"the user, replying to run {run}",
         invalidated_completed_work="none",
     )

@@ -37,7 +37,7 @@ _SIGNS = {
         r"NotImplemented\w|\b(todo|unimplemented)!|(?i:not implemented)"
     ),
 }
-_LITERAL = re.compile(r""""([^"\n]{2,200})"|'([^'\n]{2,200})'|(?<![\w.])(\d+(?:\.\d+)?)(?![\w.])""")
+_LITERAL = re.compile(r""""([^"\n]{2,200})"|'([^'\n]{2,200})'|(?<!\w)(\d+(?:\.\d+)?)(?!\w)""")
 _EVERYWHERE = {"0", "1", "2", "utf-8"}
 _CONSTANT_RESULT = re.compile(
     r"(return|echo|=>)\s+(-?[\d.]+|[Tt]rue|[Ff]alse|None|null|nil|\[\]|\{\}|\"\"|'')[\s;}]*$"
