@@ -177,8 +177,8 @@ def _in_a_paper(text: str, hits: list[Hit], others: list[Hit], name: str) -> tup
     details = [hit for hit in hits if hit.what in incidental]
     if (details and name.lower().endswith((".csv", ".tsv"))) or is_list(text, details + others):
         return hits + others, []
-    officers = any(hit.kind == "pay" for hit in hits) and is_report(text)
-    masked = {hit for hit in hits if hit.what in incidental or (officers and hit.kind == "pay")}
+    published = ("pay", "health") if hits and is_report(text) else ()
+    masked = {hit for hit in hits if hit.what in incidental or hit.kind in published}
     return [hit for hit in hits if hit not in masked], [*masked, *others]
 
 

@@ -58,7 +58,7 @@ _AS_A_SUBJECT = (
     r"(?: [\w-]+){0,2} (?:research|app|drug|market|pipeline|program|product|unit|trial|stud|conference|charit|aware"
     r"|polic|screen|predict|detect|model|project|team|business|division|clinic|care\b|cent(?:er|re)|fund|grant|campaign"
     r"|benefit|cover(?:age)?\b|insur|data|start-?up|platform|device|vaccine|patients|portfolio|initiative|service"
-    r"|retirement|income|training|budget|report|proposal|paper|tool|ward|department|expert|speciali|strateg|plan\b|sales|revenue"
+    r"|retirement|pension|income|training|budget|report|proposal|paper|tool|ward|department|expert|speciali|strateg|plan\b|sales|revenue"
     r"|survey|rate|risk|prevent|practice|experience|background|compan|contract|account|access|support|work\b|talk)"
     r"| (?:of|in|among|across) (?:the|our|this|an?|\w+s)\b"
 )
@@ -77,7 +77,8 @@ _LINK = (
 )
 PATTERNS = [
     rf"P\b(?:(?!{_NOT_THEIRS})[^;?]){{0,70}}?{_LINK} {_KIND}C(?!{_AS_A_SUBJECT}|-)",
-    rf"[PNWI]{_SUBJECT}{_HELPERS} (?:{_HAS} {_KIND})C{_ENDS}",
+    # Without a verb, an unknown name "in" a condition is a drug in a trial.
+    rf"(?![NW](?: \([^)]{{1,40}}\))? in {_KIND}C)[PNWI]{_SUBJECT}{_HELPERS} (?:{_HAS} {_KIND})C{_ENDS}",
     rf"[PNI]'[sm] {_KIND}C{_ENDS}",
     rf"W's {_KIND}C(?: C| treatment| relapse| has returned| is [^.]*\bP\b)",
     r"P(?: ?[:|,(;-] ?[\w -]{0,25}){1,3}(?<![\w-])C(?: C)*(?:\)| ?[|,;]|\.?$)",

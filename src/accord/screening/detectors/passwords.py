@@ -106,7 +106,9 @@ def _is_slug(value: str) -> bool:
 
 
 def _stated_password(match: re.Match[str], value: str) -> bool:
-    if match["name"].lower() == "pass" and not re.search(r"[A-Z!@#$]", value):  # as in "the second pass is"
+    # As in "title shall pass to", and "the second pass is".
+    ordinary = re.match(r"\w+\s(?:to|from)\s\S+$", match[0]) or not re.search(r"[A-Z!@#$]", value)
+    if match["name"].lower() == "pass" and ordinary:
         return False
     if match["quoted"] and "`" not in match["quote"] and ", as " not in match[0]:
         return not is_stand_in(value) and len(value) > 3 and value not in word_list("descriptions")

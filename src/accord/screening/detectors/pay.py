@@ -52,7 +52,7 @@ PATTERNS = [
     rf"P's (?:[\w-]+ )?(?:income|earnings|package)\b{_GAP}M",
     rf"[PN]\b{_GAP}(?:{_PAY}{_GAP}M|M (?:[\w-]+ )?{_PAY})",
     rf"[PNW]'s M (?:[\w-]+ )?{_PAY}",
-    rf"(?:{_PAY}|\b(?:pay|raise))(?: of M)? (?:of|for|to|de|von) [PN]\b(?!'s){_GAP}M",
+    rf"(?:{_PAY}|(?<!will )(?<!shall )(?<!to )\b(?:pay|raise))(?: of M)? (?:of|for|to|de|von) [PN]\b(?!'s){_GAP}M",
     rf"(?:M (?:[\w-]+ )?(?:{_PAY}|raise)|{_PAY} of M) (?:for|to) [PN]\b(?!'s)",
     rf"[PNWI]{_WHO} (?:earn(?:s|ed)?|(?:is|was|am) earning|takes? home|gana|verdient|gagne) {_ABOUT}M{_NOT_WAGES}",
     rf"[PNI](?:{_WHO} (?:is|was|am|be|gets?|got)|'s|'m)(?: \w+)? paid (?:at )?{_ABOUT}M",
