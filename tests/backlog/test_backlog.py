@@ -15,6 +15,7 @@ from accord.batch.backlog.rows import task_in
 from accord.batch.backlog.together import smallest_failing
 from accord.domain.errors import Refused
 from accord.inputs.tables import Row
+from tests.support.agents import fake_program
 from tests.support.backlog import Backlog, bill_of, never_done, writes
 from tests.support.model_server import ModelServer
 from tests.support.shell import ACCORD, accord, git
@@ -124,6 +125,17 @@ def test_the_cost_cap_holds_for_tasks_at_once(tmp_path, monkeypatch):
         monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
         result = solved(backlog, workers=["anthropic:claude-sonnet-4-5"], max_cost=1)
     assert result.resumable and 0.5 < bill_of(server) <= 1
+
+
+@pytest.mark.slow
+def test_a_row_may_be_an_issues_address(tmp_path, monkeypatch):
+    backlog, issue = Backlog(tmp_path), {"title": "Add a file", "body": "Write a.py: done", "comments": []}
+    gh = f"import sys\nprint({json.dumps(issue)!r}) if {ISSUE!r} in sys.argv else sys.exit('no such issue')"
+    fake_program(tmp_path / "bin", monkeypatch, "gh", gh)
+    backlog.tasks((ISSUE, "test -s a.py"), (f"{ISSUE}7", "true"))
+    found, missing = solved(backlog, branches=True).tasks
+    assert found.verified and "add-a-file" in found.branch
+    assert missing.outcome == "refused" and "no such issue" in missing.reason
 
 
 def test_a_dry_run_stores_nothing(tmp_path, home):

@@ -6,6 +6,7 @@ import logging
 import secrets
 from collections.abc import Coroutine
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any, Self
 
 from temporalio.api.enums.v1 import TaskQueueType
@@ -64,6 +65,8 @@ class Fleet:
         self._notes: list[str] = []
         self._signers: set[str] = set()
         self._stop: AccordError | None = None  # after which no task is sent
+        # Every check is tried on the same few trees.
+        self._patch_to = lru_cache(8)(lambda name, tree: Project(name, start.root, None).patch_to(tree))
         self._watching: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
@@ -129,8 +132,7 @@ class Fleet:
         return self._result(job)
 
     async def passes(self, request: SolveRequest, tree: str) -> bool:
-        project = Project(request.snapshot, self._root, None)
-        if (patch := await asyncio.to_thread(project.patch_to, tree)) is None:
+        if (patch := await asyncio.to_thread(self._patch_to, request.snapshot, tree)) is None:
             raise Paused("Together they are over the limit on a patch's size.")
         where, nothing = (
             {"repository": self._repository, "commit": self._commit},

@@ -9,7 +9,7 @@ from temporalio.exceptions import ActivityError, is_cancelled_exception
 
 SOLVE = "accord.solve"
 HEARTBEAT = timedelta(seconds=2)
-GIVEN_UP_AFTER = timedelta(seconds=12)  # without a heartbeat
+GIVEN_UP_AFTER = timedelta(seconds=10)  # without a heartbeat
 LIFETIME = timedelta(days=30)
 MOST_TAKEOVERS = 50  # so that a task which brings its machine down does not do so for ever
 

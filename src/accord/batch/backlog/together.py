@@ -93,7 +93,7 @@ class Combiner:
         owners = [patch for patch in patches if patch.check == check]
 
         async def passes(group: Sequence[Patch]) -> bool:
-            return await self._passes(owners[0], [patch for patch in patches if patch in group])
+            return await self._passes(owners[0], sorted(group, key=lambda patch: patch.row.line))
 
         if await passes(patches):
             return []
@@ -103,7 +103,7 @@ class Combiner:
         )
         if set(group[1:]) & set(owners) and not await passes(group[1:]):
             group = group[1:]
-        return [patch for patch in patches if patch in group]
+        return sorted(group, key=lambda patch: patch.row.line)
 
     async def _passes(self, owner: Patch, patches: list[Patch]) -> bool:
         """Remembered beside the snapshot, so that the same command does not wait for it again."""

@@ -11,7 +11,7 @@ from accord.batch.backlog.jobs import Job, Runner, not_run
 from accord.batch.backlog.options import SolveBatchOptions, jobs_of
 from accord.batch.backlog.origin import Origin, head_of, origin_of
 from accord.batch.backlog.results import BacklogResult, TaskResult
-from accord.batch.backlog.rows import COLUMNS, task_in
+from accord.batch.backlog.rows import COLUMNS, SENT, task_in
 from accord.batch.backlog.together import Combiner, Patch
 from accord.batch.bulk import SCOPE, Bulk, fingerprint
 from accord.batch.rows import rows_of
@@ -21,7 +21,7 @@ from accord.domain.options import RunOptions, SandboxOptions, listed
 from accord.domain.workers import WorkerInfo
 from accord.engine.run import together
 from accord.inputs.sheets import check_destination, real
-from accord.inputs.tables import Row, read_table
+from accord.inputs.tables import Row, column_key, read_table
 from accord.process.git import GitError
 from accord.record.ledger import ledger_path
 from accord.screening.encryption import decrypted
@@ -64,6 +64,8 @@ class Backlog:
             raise Refused("--branches needs a commit to start from, and this repository has none yet.")
         if not given.dry_run:
             await self._runner.open(origin)
+        for name in table.columns or dict.fromkeys(name for job in every for name in job.row.cells):
+            (bulk.estimate.sent if column_key(name) in SENT else bulk.estimate.unsent).append(name)
         self._announce(jobs)
         if given.dry_run:
             result.tasks = [job.result for job in every if not job.request]
