@@ -163,6 +163,7 @@ class Draft(Reply):
     option_titles: dict[str, str] = {}
     comparison: list[CriterionReply] = []
     scenarios: ScenariosReply | None = None
+    further_conditions: Lines | None = None
     recommendation: str = ""
     what_changed: str = ""
     reasons: Annotated[list[ReasonReply], Field(max_length=MAX_ITEMS)] = []

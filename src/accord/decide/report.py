@@ -140,13 +140,18 @@ class _Page:
         criteria, options = self._decision.comparison, self._decision.options
         names = [Cell(self._criterion(each)) for each in criteria]
         rows = [[self._cell(criterion, option) for option in options] for criterion in criteria]
-        titles = ["✗ " * any(row.fails(each) for row in criteria) + self._title(each) for each in options]
+        titles = [self._mark(each) + self._title(each) for each in options]
         if len(options) > MOST_COLUMNS and criteria:
             columns = zip(titles, zip(*rows, strict=True), strict=True)
             return Comparison(
                 ["", *(each.text for each in names)], [[Cell(title), *row] for title, row in columns]
             )
         return Comparison(["", *titles], [[name, *row] for name, row in zip(names, rows, strict=True)])
+
+    def _mark(self, option: str) -> str:
+        if any(row.fails(option) for row in self._decision.comparison):
+            return "✗ "
+        return "✓ " if self._settled and option == self._decision.choice else ""
 
     def _criterion(self, criterion: Criterion) -> str:
         name, mandatory = self._marked(criterion.name), self._words["must"]

@@ -88,7 +88,9 @@ def apply_rulings(decision: Decision, reply: Validation) -> None:
             premise.support, premise.reason = found.support, found.reason
             premise.needed = found.role == "needed"
             _correct(decision, premise.claim, corrections.get(premise.id, premise.claim))
-    decision.conditions = unique(objection.condition or "" for objection in decision.objections)
+    # The memo may add conditions, and can never drop one that mitigated an objection.
+    mitigations = (objection.condition or "" for objection in decision.objections)
+    decision.conditions = unique([*(reply.memo.further_conditions or ()), *mitigations])
     if reply.flawed_premise != NONE and names_something(reply.flaw):
         decision.flaw = f"{reply.flawed_premise}: {reply.flaw}"
 

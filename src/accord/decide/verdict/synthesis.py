@@ -65,12 +65,13 @@ def false_quotations(draft: Draft, material: Material) -> Iterator[str]:
 
 
 def _cell(given: CellReply, material: Material, figures: Sequence[Figure]) -> Cell:
+    quoted = set(values_in(given.quote or ""))
     return Cell(
         option=given.option,
         text=given.text,
         meets=given.meets,
         citation=material.cite(given.quote, given.document or "") if given.quote else None,
-        figures=[each.name for each in stated_in(given.text, figures)],
+        figures=[each.name for each in stated_in(given.text, figures) if each.value not in quoted],
     )
 
 
