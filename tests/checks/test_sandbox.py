@@ -356,3 +356,10 @@ def test_all_of_this_holds_for_an_unprivileged_user():
     assert done.returncode == 0 and " passed" in done.stdout, done.stdout + done.stderr
     if " skipped" in done.stdout:
         pytest.skip(f"a back end does not work for that user: {done.stdout[-300:]}")
+
+
+def test_git_works_in_a_reviews_copy_without_the_users_history(back_end, root):
+    (root / "a.txt").write_text("changed\n")
+    check = 'git fsck && git show HEAD:a.txt && test -z "$(git status -s)" && grep tracked a.txt'
+    checked = accord.review(check=check, mock=True).check
+    assert (checked.passed, checked.passed_before) == (False, True) and "changed" in checked.output

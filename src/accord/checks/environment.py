@@ -44,7 +44,7 @@ class CheckEnvironment:
         self._moves = dict.fromkeys(aliases(root), copy.path)
         for path in snapshot.beside:
             self._carry_beside(path)
-        projects = [Path(path).parent for path in self.files if Path(path).name == "poetry.lock"]
+        projects = [Path(path).parent for path in self.files if f"/{path}".endswith("/poetry.lock")]
         if active := active_venv(root, will_install or bool(projects)):
             self._carry_venv(active)
         for project in projects:

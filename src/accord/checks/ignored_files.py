@@ -74,6 +74,8 @@ class IgnoredFiles:
 
     def holds_data(self) -> bool:
         """Whether it is anything but packages, a build's output or generated code. No model is shown data."""
+        if self._found.get(""):
+            return False
         if self.target.name in _BUILT or self.target.name.endswith(".egg-info") or self.source == self.target:
             return False
         files = self._found.keys() - {path.rpartition("/")[0] for path in self._found if path}

@@ -21,6 +21,9 @@ _OFFLINE = re.compile(
     r"|--offline was specified|offline mode \(|dial (?:tcp|udp).*network is unreachable"
 )
 _REFUSED = re.compile(r"(?i)connection ?refused|ECONNREFUSED|could(n't| not) connect|connect call failed")
+_NO_TCP = re.compile(
+    r"(?is)connect.{0,2000}?(permission denied|EACCES)|could not connect to the gradle daemon"
+)
 _DENIED = re.compile(r"(?i)read-only|permission denied|not permitted|EACCES|EROFS")
 _MISSING = re.compile(
     r"(?i)no such file|ENOENT|not ?found|can(not|'t) (open|find|read)|not exist|(exists|is_?file|is_?dir)\b"
@@ -105,7 +108,7 @@ class Obstacles:
         cure = "To let it through, add --allow-network."
         if found := _OFFLINE.search(self._said):
             return f'it needs the network, which the sandbox closes ("{found[0][:100]}"). {cure}'
-        if self._run.sandbox == "landlock" and _DENIED.search(self._said) and "connect" in self._said.lower():
+        if self._run.sandbox == "landlock" and (_NO_TCP.search(self._said)):
             return f"it opens a connection, and this machine's sandbox has no loopback of its own. {cure}"
         if _REFUSED.search(self._said) and (port := self._service()):
             return (

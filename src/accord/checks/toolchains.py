@@ -29,7 +29,7 @@ POINTING = """
 SETTINGS = """
     .npmrc .yarnrc .yarnrc.yml .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .config/go/env
     .config/pypoetry/config.toml .m2/settings.xml .m2/toolchains.xml .python-version .tool-versions .nvmrc
-    .config/mise/config.toml
+    .config/mise/config.toml .editorconfig
 """.split()  # noqa: SIM905
 # Without these, a package manager waits for a network that is not there, though its cache would do.
 OFFLINE = {

@@ -53,6 +53,7 @@ class CheckWorkspace:
         self._sandboxes: dict[User, Sandbox] = {}
         self._shell: Site | None = None  # once the open copy has been made ready for a worker's commands
         self._one_command = asyncio.Lock()
+        self._packed: set[str] = set()
         self._placed = False
         self._intact = False  # nothing has run in the copy since its files were last found to match its tree
 
@@ -184,20 +185,26 @@ class CheckWorkspace:
             self.environment.place(data=data)
             self._placed = True
         self._copy.give_repository()
-        self._stop_borrowing()
+        if self._objects != self._copy.store.folder / "objects":
+            self._pack_objects()
 
-    def _stop_borrowing(self) -> None:
-        """A store may borrow objects from the user's repository, which the sandbox hides. The copy gets its own."""
-        if (self._copy.store.folder / "objects/info/alternates").exists():
-            own = self._copy.path / ".git"
-            commit = (own / "refs/heads/main").read_bytes()
-            self._copy.store.git(
-                "pack-objects", "-q", "--revs", "--window=0", own / "objects/tree", stdin=commit
-            )
-            (own / "objects/pack").mkdir()
-            for file in own.glob("objects/tree-*"):
-                file.rename(own / "objects/pack" / file.name)
-            (own / "objects/info/alternates").unlink()
+    @cached_property
+    def _objects(self) -> Path:
+        """For git in the copy. A store may borrow objects from the user's repository, which the sandbox hides."""
+        own = self._copy.store.folder / "objects"
+        return self._copy.home / "objects" if (own / "info/alternates").exists() else own
+
+    def _pack_objects(self) -> None:
+        repository = self._copy.path / ".git"
+        (self._objects / "pack").mkdir(parents=True, exist_ok=True)
+        wanted = (repository / "refs/heads/main").read_bytes() + "".join(
+            f"^{t}\n" for t in self._packed
+        ).encode()
+        self._copy.store.git(
+            "pack-objects", "-q", "--revs", "--window=0", self._objects / "pack/pack", stdin=wanted
+        )
+        (repository / "objects/info/alternates").write_bytes(os.fsencode(self._objects))
+        self._packed.add(self._copy.tree)
 
     async def _site(self, user: User, check: Check | None) -> Site:
         return await asyncio.to_thread(self._new_site, user, check or Check(command=""))
@@ -212,19 +219,18 @@ class CheckWorkspace:
         return site
 
     def _new_sandbox(self, user: User) -> Sandbox:
-        environment, store = self.environment, self._copy.store
+        environment = self.environment
         for path in map(Path, self.grants.paths):
             environment.place_neighbour(path)
         history = git(self._root, "rev-parse", "--git-common-dir", ok=(0, 128))
         repository = (self._root / os.fsdecode(history.removesuffix(b"\n"))).resolve()
-        borrows = (store.folder / "objects/info/alternates").exists()
         sandbox = Sandbox(
             self._copy.home / user,
             self.grants,
             root=self._root,
             history=repository.parent if repository.name == ".git" else repository,
             own=[self._copy.path, *environment.outer_venvs],
-            readable=[environment.probes, *[store.folder / "objects"] * (not borrows)],
+            readable=[environment.probes, self._objects],
             project_files=environment.files,
             neighbours=environment.neighbours,
         )
