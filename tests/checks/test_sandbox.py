@@ -97,6 +97,20 @@ def test_a_login_beside_a_folder_on_the_path_stays_hidden(back_end, root, monkey
 
 
 def test_a_cache_is_warm_and_writable_without_its_credentials_and_the_real_one_is_left_alone(back_end):
+    uses_the_cache()
+
+
+def test_so_it_is_with_a_bubblewrap_that_has_no_overlays(tmp_path, monkeypatch):
+    use_back_end("bubblewrap", monkeypatch)
+    older = f'#!/bin/sh\ncase "$*" in *--overlay*) exit 1; esac\nexec {shutil.which("bwrap")} "$@"\n'
+    write_files(tmp_path, {"bwrap": older})
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    assert not sandbox.back_end(Grants()).overlays
+    uses_the_cache()
+
+
+def uses_the_cache():
     cargo = {
         "registry/index/a": "warm",
         "credentials.toml": "canary",
