@@ -178,6 +178,8 @@ def test_what_the_fix_command_does_to_tracked_files_joins_the_patch_and_nothing_
         ({"lib/calc.py": ""}, "PYTHONPATH=lib"),
         ({"requirements.txt": "Calc>=2\n"}, "--setup"),
         ({"pyproject.toml": PROJECT % '"calc[fast]"'}, "--setup"),
+        ({"pyproject.toml": PROJECT % '"idna"'}, None),
+        ({"calc.py": "import importlib.metadata as m; m.version('calc')"}, "--setup"),
         ({"README": "the task is to write calc"}, None),
         ({"app/__init__.py": "", "app/calc.py": "# the task is to mend the import"}, None),
     ],
@@ -186,6 +188,18 @@ def test_a_baseline_that_cannot_import_the_project_is_told_its_cure(files, cure)
     with Copied(repository(Path.cwd(), files | {"tests/test_a.py": "import calc\n"})) as copy:
         obstacle = copy.baseline("python -m unittest discover tests").obstacle
     assert cure in obstacle if cure else not obstacle
+
+
+def test_setup_installs_in_a_copy_of_the_environment_on_the_path(tmp_path, monkeypatch):
+    run_outside(f"{sys.executable} -m venv --without-pip {tmp_path}/env")
+    site = "import site; print(site.getsitepackages()[0])"
+    write_files(tmp_path, {"env/bin/pip": f"#!/bin/sh\ntouch $(python -c '{site}')/added.py\n"})
+    (tmp_path / "env/bin/pip").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/env/bin:{os.environ['PATH']}")
+    check = Check(command="python -c 'import added'", setup="pip install added")
+    with Copied(repository(Path.cwd(), {"a": ""}), setup=check.setup) as copy:
+        assert copy.baseline(check).green
+    assert not list(tmp_path.rglob("added.py"))
 
 
 def test_a_node_project_that_was_never_installed_is_told_its_cure(outer_environment, monkeypatch):

@@ -23,14 +23,12 @@ from tests.support.shell import write_files
 class Copied:
     """Each method takes a command or a `Check`, and the tree to run it on: by default, the snapshot."""
 
-    def __init__(self, root, will_install=False, **grants):
+    def __init__(self, root, setup="", **grants):
         self.store = Store.create(new_scratch_folder("store"))
         snapshot = snapshot_tree(self.store, root)
         grants["paths"] = list(map(str, grants.get("paths", [])))
         self.tree = snapshot.tree
-        self.workspace = CheckWorkspace(
-            self.store, root, snapshot, Grants(**grants), will_install=will_install
-        )
+        self.workspace = CheckWorkspace(self.store, root, snapshot, Grants(**grants), setup=setup)
 
     def __enter__(self):
         return self

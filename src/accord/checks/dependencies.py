@@ -187,6 +187,12 @@ def _dependencies(path: str, text: str) -> object:
         return None
 
 
+def required_by(path: str, text: str) -> set[str]:
+    """The names of the packages that a manifest or a requirements file asks for."""
+    entries = _entries(text if path.endswith(".txt") else _dependencies(path, text))
+    return {re.split(r"[^\w@/.-]", entry)[0].lower().replace("_", "-") for entry in entries}
+
+
 def _entries(part: object, name: str = "") -> Iterator[str]:
     """Each requirement in a part of a manifest, as a person would name it."""
     if isinstance(part, dict):

@@ -31,7 +31,7 @@ _VOLATILE = re.compile(r"_|SHLVL|(ACCORD|PYTEST_CURRENT|TERM|SSH|TMUX|XDG_SESSIO
 class CheckEnvironment:
     """Building one reads the user's folders. `place` copies them."""
 
-    def __init__(self, root: Path, snapshot: Snapshot, copy: Copy, *, will_install: bool) -> None:
+    def __init__(self, root: Path, snapshot: Snapshot, copy: Copy, *, setup: str) -> None:
         self.notes: list[str] = []
         self.lent = list(snapshot.withheld)  # in the copy only while a check runs
         self.root, self.copy, self.probes = root, copy.path, copy.home / "probes"
@@ -45,7 +45,7 @@ class CheckEnvironment:
         for path in snapshot.beside:
             self._carry_beside(path)
         projects = [Path(path).parent for path in self.files if f"/{path}".endswith("/poetry.lock")]
-        if active := active_venv(root, will_install or bool(projects)):
+        if active := active_venv(root, setup, poetry=bool(projects)):
             self._carry_venv(active)
         for project in projects:
             if venv := poetry_venv(root / project):

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from accord.checks.dependencies import required_by
 from accord.checks.running import Site
 from accord.domain.checks import CheckRun
 from accord.domain.grants import Grants
@@ -30,7 +31,8 @@ _MISSING = re.compile(
 )
 _PATH = re.compile(r"""(?<=['"])(?:~|\.\.)?/[^'"\n]+(?=['"])|(?<![\w./~-])(?:~|\.\.)?/[^\s'"`:;,()<>|&]+""")
 _NO_MODULE = re.compile(r"No module named '(\w+)'|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)")
-_MANIFESTS = re.compile(r"pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|package\.json")
+_NO_METADATA = re.compile(r"No package metadata was found for ([\w.-]+)")
+_MANIFESTS = re.compile(r"pyproject\.toml|requirements.*\.txt|package\.json")
 
 
 class Obstacles:
@@ -50,6 +52,11 @@ class Obstacles:
             return f"The check fails on your code as it is, because {cause}"
         if self._run.fault:
             return f"The check `{self._site.check.shown}` cannot start: {self._run.fault.rstrip('. ')}."
+        if (found := _NO_METADATA.search(self._said)) and not self._run.tests.passed:
+            return (
+                f"The check cannot import the project: `{found[1]}` is not installed. Activate the environment that "
+                'it is installed in, or pass --setup "pip install -e ."'
+            )
         return next(filter(None, map(self._cannot_import, self._missing)), "")
 
     def _hidden_path(self) -> str:
@@ -157,18 +164,13 @@ class Obstacles:
             )
         return ""
 
-    def _declaring(self, name: str) -> str:
-        declared = re.compile(
-            rf"""(?im)(^|["'])(py|python-)?{name.replace("_", "[_-]")}\s*(["'\[<>=~!;]|$)"""
-        )
-        for path in self._site.environment.files:
-            file = self._site.environment.root / path
-            if (
-                _MANIFESTS.fullmatch(file.name)
-                and file.is_file()
-                and declared.search(as_text(file.read_bytes()))
-            ):
-                return path
+    def _declaring(self, module: str) -> str:
+        """The manifest that requires the package of this module."""
+        environment, name = self._site.environment, module.lower().replace("_", "-")
+        for path in environment.files:
+            if _MANIFESTS.fullmatch(path.rpartition("/")[2]) and (file := environment.root / path).is_file():
+                if {name, f"py{name}", f"python-{name}"} & required_by(path, as_text(file.read_bytes())):
+                    return path
         return ""
 
 

@@ -93,10 +93,7 @@ class Site:
 
     def _summary(self, command: str, done: Finished, listener: Listener, tracebacks: Tracebacks) -> CheckRun:
         said, screen = without_colour(as_text(done.stdout)), _Screen(self)
-        if done.code and said.startswith(("bwrap: ", "landlock: ", "sandbox-exec: ")) and not self._starts():
-            raise Paused(
-                f"The sandbox could not start ({said.strip()[:300]}). Mend that, or pass --no-sandbox."
-            )
+        self._require_start(done)
         cases = [*listener.cases(command, self.start, self.environment.java_folders), *from_output(said)]
         tests, output = screen.tests(cases), screen.text(tracebacks.shortened(said), OUTPUT_CHARACTERS)
         tests.files = self._in_the_copy([*(case.file for case in cases), *listener.files()])
@@ -113,10 +110,18 @@ class Site:
             notes=self.environment.notes,
         )
 
-    def _starts(self) -> bool:
-        return not subprocess.run(self.sandbox.command(":", network=False), capture_output=True).returncode
+    def _require_start(self, done: Finished) -> None:
+        """A sandbox that cannot start must not pass for a command that failed."""
+        said = as_text((done.stderr or done.stdout)[:300]).strip()
+        suspect = done.code and said.startswith(("bwrap: ", "landlock: ", "sandbox-exec: "))
+        if (
+            suspect
+            and subprocess.run(self.sandbox.command(":", network=False), capture_output=True).returncode
+        ):
+            raise Paused(f"The sandbox could not start ({said}). Mend that, or resume with --no-sandbox.")
 
     def _script_summary(self, done: Finished, size: int) -> ScriptRun:
+        self._require_start(done)
         screen = _Screen(self)
         streams = [as_text(data) for data in (done.stdout, done.stderr)]
         stdout, stderr = (

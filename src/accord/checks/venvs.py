@@ -14,15 +14,18 @@ from accord.checks.retarget import Moves, aliases
 from accord.domain.base import Json
 
 
-def active_venv(root: Path, will_install: bool) -> Path | None:
-    """The active one, if the project is installed in it or a setup command may install something."""
+def active_venv(root: Path, setup: str, *, poetry: bool) -> Path | None:
+    """The active one, if the project is installed in it or something may be installed in it during a run."""
     named = os.environ.get("UV_PROJECT_ENVIRONMENT") or os.environ.get("VIRTUAL_ENV")
     venv = root / (named or Path(shutil.which("python") or "/").parent.parent)
     if not (venv / "pyvenv.cfg").exists() or any(venv.is_relative_to(alias) for alias in aliases(root)):
         return None
+    # One that is merely on PATH may be large and have nothing to do with the project.
+    if (named and (setup or poetry)) or "pip" in setup:
+        return venv
     records = [file.read_bytes() for file in venv.glob("lib/*/site-packages/*.dist-info/direct_url.json")]
     elsewhere = Moves(dict.fromkeys(aliases(root), Path("/copy")))
-    return venv if (named and will_install) or any(elsewhere.in_bytes(r) != r for r in records) else None
+    return venv if any(elsewhere.in_bytes(r) != r for r in records) else None
 
 
 def poetry_venv(project: Path) -> Path | None:

@@ -36,7 +36,7 @@ User = Literal["checks", "models"]
 
 
 class CheckWorkspace:
-    """Nothing is copied until it is needed. `will_install` says that a setup command may install packages."""
+    """Nothing is copied until it is needed. `setup` is the check's, which may install packages."""
 
     def __init__(
         self,
@@ -45,10 +45,10 @@ class CheckWorkspace:
         snapshot: Snapshot,
         grants: Grants | None = None,
         *,
-        will_install: bool = False,
+        setup: str = "",
     ) -> None:
         self.grants = grants or Grants()
-        self._root, self._snapshot, self._will_install = root.resolve(), snapshot, will_install
+        self._root, self._snapshot, self._setup = root.resolve(), snapshot, setup
         self._copy = Copy(store, new_scratch_folder("check"), self._root.name)
         self._sandboxes: dict[User, Sandbox] = {}
         self._shell: Site | None = None  # once the open copy has been made ready for a worker's commands
@@ -59,7 +59,7 @@ class CheckWorkspace:
 
     @cached_property
     def environment(self) -> CheckEnvironment:
-        return CheckEnvironment(self._root, self._snapshot, self._copy, will_install=self._will_install)
+        return CheckEnvironment(self._root, self._snapshot, self._copy, setup=self._setup)
 
     async def open(self, tree: str) -> Path:
         """The copy for a worker: this tree, with nothing left behind by earlier runs, and no ignored data."""

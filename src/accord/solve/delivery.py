@@ -84,7 +84,7 @@ async def _failure(delivery: Delivery, check: Check, store: Store, now: Snapshot
     except Refused:
         return "It cannot run here, since there is no sandbox."
     patched = await asyncio.to_thread(store.patched, now.tree, due.encode())
-    workspace = CheckWorkspace(store, delivery.root, now, delivery.grants, will_install=bool(check.setup))
+    workspace = CheckWorkspace(store, delivery.root, now, delivery.grants, setup=check.setup)
     with closing(workspace):
         if (after := await workspace.check(patched, check)).green:
             return ""

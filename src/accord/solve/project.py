@@ -58,8 +58,8 @@ class Project:
 
     @cached_property
     def workspace(self) -> CheckWorkspace:
-        start, will_install = replace(self.snapshot, tree=self.base), bool(self.check and self.check.setup)
-        return CheckWorkspace(self.store, self.root, start, self._grants, will_install=will_install)
+        start, setup = replace(self.snapshot, tree=self.base), self.check.setup if self.check else ""
+        return CheckWorkspace(self.store, self.root, start, self._grants, setup=setup)
 
     def take_snapshot(self) -> None:
         self.snapshot = take_snapshot(self._name, self.root)

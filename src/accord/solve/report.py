@@ -45,7 +45,9 @@ def memo(result: Solution) -> Memo:
     page.add("Deletes what git cannot bring back", bullets(result.deletes[:MOST_NAMES]))
     if result.patch:
         _add_patch(page, result, result.patch, verdict.protected if verdict else {})
-    page.add("New packages", bullets(result.packages))
+    if result.packages:
+        advice = Paragraph("They were installed only in the copy. Install them as usual to use the patch.")
+        page.add("New packages", bullets(result.packages), advice)
     page.add("Check", *_check(result))
     page.add(
         "Examiner",
