@@ -166,7 +166,8 @@ def test_a_cap_on_calls_pauses_the_batch(team, tmp_path):
     backlog = Backlog(tmp_path)
     backlog.tasks(*(writes(f"f{n}.py") for n in range(4)))
     team.serve("one", backlog.worker)
-    assert team.submit(backlog, max_calls=3).resumable and backlog.calls.total() == 3
+    stopped = team.submit(backlog, max_calls=3)
+    assert stopped.resumable and backlog.calls.total() == len(stopped.pass_together) == 3
     assert team.submit(backlog).status == "done" and backlog.calls.total() == 4
 
 

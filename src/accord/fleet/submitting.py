@@ -140,7 +140,8 @@ class Fleet:
         )
         task = Task.model_validate({**where, "request": request, "limits": nothing, "trial": patch})
         mailbox = Mailbox(self._client, _new_id())
-        if self._stop or not (ending := await self._exchange(mailbox.id, self._try_there(mailbox, task))):
+        broken = isinstance(self._stop, Unfilled)  # a spent cap is no reason to stop, since a check is free
+        if broken or not (ending := await self._exchange(mailbox.id, self._try_there(mailbox, task))):
             raise Paused("The batch has stopped.")
         return ending.passed
 
