@@ -37,6 +37,17 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _for_command(app: typer.Typer, word: str) -> typer.Typer:
+    """Typer reads every option of every command on each start, which is a third of the time of `--help`."""
+    names = [each.name or getattr(each.callback, "__name__", "") for each in app.registered_commands]
+    if word in names:
+        app.registered_commands = [app.registered_commands[names.index(word)]]
+    elif word in ("-h", "--help"):
+        for name, each in zip(names, app.registered_commands, strict=True):
+            each.name, each.help, each.callback = name, each.help or each.callback.__doc__, lambda: None
+    return app
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         print(f"accord {__version__}")
@@ -66,7 +77,7 @@ def main() -> None:
 
 def _run() -> int:
     try:
-        code = build_app()(prog_name="accord", standalone_mode=False)
+        code = _for_command(build_app(), "".join(sys.argv[1:2]))(prog_name="accord", standalone_mode=False)
         sys.stdout.flush()
         return int(code or 0)
     except typer.TyperException as error:

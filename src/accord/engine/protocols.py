@@ -13,6 +13,14 @@ PROTOCOLS = {
     "review": "review",
     "sample": "evals.sample",
 }
+# The class in each one's `results`, so that showing a run need not import the protocol and the engine.
+RESULTS = {
+    "decide": "Decision",
+    "solve": "Solution",
+    "plan": "PlanResult",
+    "review": "ReviewResult",
+    "sample": "Samples",
+}
 # Results that have a report and no record of their own.
 _JOBS = {"batch": "batch", "backlog": "batch.backlog", "eval": "evals"}
 

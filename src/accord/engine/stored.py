@@ -1,19 +1,22 @@
 """Reading a run's result back from its record, whichever release wrote it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from accord import __version__
 from accord.domain.base import Json
 from accord.domain.results import Result
 from accord.domain.signoff import SIGNOFF, Signoff
-from accord.engine.kinds import Kind
-from accord.engine.protocols import PROTOCOLS, module_of
+from accord.engine.protocols import PROTOCOLS, RESULTS, module_of
 from accord.record.accounts import settle
 from accord.record.ledger import Ledger
 from accord.record.records import Record
 from accord.record.rulings import rulings_on
 from accord.reports.stored import StoredResult, stored_result
+
+if TYPE_CHECKING:
+    from accord.engine.kinds import Kind
 
 
 def show(run: str = "last") -> Result:
@@ -32,12 +35,12 @@ def show(run: str = "last") -> Result:
     return result
 
 
-def kind_named(name: str) -> Kind[Any, Any]:
+def kind_named(name: str) -> "Kind[Any, Any]":
     kind: Kind[Any, Any] = module_of(name, "start").KIND
     return kind
 
 
-def current_kind(record: Record) -> Kind[Any, Any] | None:
+def current_kind(record: Record) -> "Kind[Any, Any] | None":
     """The record's protocol, if this release has the very rules that judged it."""
     kind = kind_named(record.kind) if record.kind in PROTOCOLS else None
     return kind if kind and kind.rules == record.start["rules"] else None
@@ -56,10 +59,13 @@ def result_of(record: Record, *, running: bool = False) -> Result:
 
 
 def _typed(record: Record, stored: Json) -> Result | None:
-    if not (kind := current_kind(record)):
+    # What this very release wrote was judged by its rules, so the protocol need not be loaded to ask.
+    if record.kind not in RESULTS or not (record.start["accord"] == __version__ or current_kind(record)):
         return None
     try:
-        result: Result = kind.result.model_validate(stored)
+        result: Result = getattr(module_of(record.kind, "results"), RESULTS[record.kind]).model_validate(
+            stored
+        )
     except ValidationError:
         return None
     return result if _holds(result.to_json(), stored) else None
