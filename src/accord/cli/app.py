@@ -4,7 +4,6 @@ import gc
 import importlib
 import json
 import os
-import pkgutil
 import signal
 import sys
 from typing import Annotated
@@ -12,17 +11,17 @@ from typing import Annotated
 import typer
 
 from accord import __version__
-from accord.cli import commands
+from accord.cli.commands import COMMANDS
 from accord.cli.streams import prepare_streams
 from accord.domain.errors import EXIT_CODES, AccordError, Refused, StorageError, Unfilled
 from accord.reports.text import plain
 
-FIRST = ("decide", "solve", "plan", "review", "eval", "log", "records")
 INTERRUPTED = 130
 AFTER_A_BUG = "`accord log` shows what was stored, and ACCORD_DEBUG=1 shows the cause."
 
 
-def build_app() -> typer.Typer:
+def build_app(word: str = "") -> typer.Typer:
+    """With only what is needed to act on `word`, the first on the command line."""
     # Plain help, because typer's rich help alone would double the time of `--help`.
     app = typer.Typer(
         rich_markup_mode=None,
@@ -31,20 +30,13 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_root)
-    found = {module.name for module in pkgutil.iter_modules(commands.__path__)}
-    for name in [*(name for name in FIRST if name in found), *sorted(found - set(FIRST))]:
-        importlib.import_module(f"{commands.__name__}.{name}").register(app)
-    return app
-
-
-def _for_command(app: typer.Typer, word: str) -> typer.Typer:
-    """Typer reads every option of every command on each start, which is a third of the time of `--help`."""
-    names = [each.name or getattr(each.callback, "__name__", "") for each in app.registered_commands]
-    if word in names:
-        app.registered_commands = [app.registered_commands[names.index(word)]]
-    elif word in ("-h", "--help"):
-        for name, each in zip(names, app.registered_commands, strict=True):
-            each.name, each.help, each.callback = name, each.help or each.callback.__doc__, lambda: None
+    if word in ("-h", "--help"):
+        for lines in COMMANDS.values():
+            for name, line in lines.items():
+                app.command(name, help=line)(lambda: None)
+        return app
+    for module in [module for module, lines in COMMANDS.items() if word in lines] or COMMANDS:
+        importlib.import_module(f"accord.cli.commands.{module}").register(app)
     return app
 
 
@@ -77,7 +69,7 @@ def main() -> None:
 
 def _run() -> int:
     try:
-        code = _for_command(build_app(), "".join(sys.argv[1:2]))(prog_name="accord", standalone_mode=False)
+        code = build_app("".join(sys.argv[1:2]))(prog_name="accord", standalone_mode=False)
         sys.stdout.flush()
         return int(code or 0)
     except typer.TyperException as error:
