@@ -239,7 +239,7 @@ class Attempts:
             label = f"Running `{check.fix}`" if check and check.fix else ""
             finished = await self._run.step(f"patch/{name}", _Finished, act, label)
         patch = patch if finished.patch is None else finished.patch
-        change = patch if finished.change is None else finished.change
+        change = patch if finished.change is None or stage != "implement" else finished.change
         unrelated = answer.reply.remaining_failures_are_unrelated
         verdict = _without_a_check(answer, change, finished.failure)
         twin = None if verdict else self._twin(patch, unrelated=unrelated)
