@@ -167,10 +167,10 @@ class Obstacles:
     def _declaring(self, module: str) -> str:
         """The manifest that requires the package of this module."""
         environment, name = self._site.environment, module.lower().replace("_", "-")
-        for path in environment.files:
-            if _MANIFESTS.fullmatch(path.rpartition("/")[2]) and (file := environment.root / path).is_file():
-                if {name, f"py{name}", f"python-{name}"} & required_by(path, as_text(file.read_bytes())):
-                    return path
+        for path in (path for path in environment.files if _MANIFESTS.fullmatch(path.rpartition("/")[2])):
+            text = as_text(file.read_bytes()) if (file := environment.root / path).is_file() else ""
+            if {name, f"py{name}", f"python-{name}"} & required_by(path, text):
+                return path
         return ""
 
 

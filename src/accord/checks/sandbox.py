@@ -4,6 +4,7 @@ import contextlib
 import os
 import pwd
 import secrets
+import threading
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
@@ -52,7 +53,11 @@ class Sandbox:
     ) -> None:
         self._back_end, self._folder, self._grants = back_end(grants), folder, grants
         self.name = self._back_end.name
-        self.user_home, self.home, self.policy = Path.home(), folder / "run/home", Policy(folder / "tmp")
+        self.user_home, self.home, self.policy = (
+            Path.home(),
+            folder / "now/run/home",
+            Policy(folder / "now/tmp"),
+        )
         self._closed = [
             Path(os.path.realpath(path)) for path in (root, history, config_dir(), data_dir(), cache_dir())
         ]
@@ -81,8 +86,10 @@ class Sandbox:
 
     def reset(self) -> None:
         """Start an empty temporary folder and a new home, so that no check passes on what an earlier one left."""
-        for folder in filter(Path.exists, (self.home.parent, self.policy.temporary)):
-            discard(folder)
+        if (used := self.policy.temporary.parent).exists():
+            # On a busy disk, deleting even a few folders takes longer than starting the sandbox.
+            old = used.rename(used.with_name(f"old-{secrets.token_hex(4)}"))
+            threading.Thread(target=discard, args=(old,)).start()
         self.home.mkdir(parents=True)
         self.policy.temporary.mkdir()
         for name, content in sorted(self._in_home.items()):
