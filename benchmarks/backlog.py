@@ -24,8 +24,30 @@ def main():
     # The check also runs as the baseline, once more to confirm that it fails, and on all the patches together.
     ideal = TASKS // JOBS * (CALL + CHECK) + 3 * CHECK
     print_table(
-        ["Tasks", "Verified", "--jobs", "Call, s", "Check, s", "Ideal, s", "Took, s", "Ratio"],
-        [[TASKS, verified, JOBS, CALL, CHECK, ideal, seconds, seconds / ideal]],
+        [
+            "Tasks",
+            "Verified",
+            "--jobs",
+            "Call, s",
+            "Check, s",
+            "Ideal, s",
+            "Took, s",
+            "Ratio",
+            "Ratio, baseline and tasks only",
+        ],
+        [
+            [
+                TASKS,
+                verified,
+                JOBS,
+                CALL,
+                CHECK,
+                ideal,
+                seconds,
+                seconds / ideal,
+                seconds / (ideal - 2 * CHECK),
+            ]
+        ],
     )
 
 
