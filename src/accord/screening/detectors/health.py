@@ -106,7 +106,7 @@ def states_health(sentence: str) -> bool:
         return True
     # Benefit plans define these words, and provide for them.
     unspecific = r"(?i:disability|illness|injury)" if is_a_clause(sentence) else r"Disability|death or \w+"
-    sentence = re.sub(rf"(?<=[a-z] )(?<!\w has a )(?<!\w has an )(?:{unspecific})", "x", sentence)
+    sentence = re.sub(rf"(?<=\w\s)(?<!\w has a )(?<!\w has an )(?:{unspecific})", "x", sentence)
     # Lower-cased first, so that "Type 2 Diabetes" is not taken for a name.
     text = re.sub(CONDITION, "C", tagged(re.sub(f"(?i){CONDITION}", lambda m: m[0].lower(), sentence)))
     return bool(re.search(r"[PNWI]", text)) and any(re.search(pattern, text) for pattern in PATTERNS)
