@@ -190,3 +190,18 @@ def test_the_largest_reply_has_no_more_nullable_fields_than_anthropic_takes():
         ids, ids, Shape((), tools=True), final=True, memo=draft_reply(options, replying=True)
     )
     assert str(schema_of(reply)).count("anyOf") <= 16
+
+
+@pytest.mark.parametrize(("covers", "also"), [(["O1"], []), ([], ["Get a fixed bid for the floor."])])
+def test_the_memo_lists_conditions_of_its_own_and_cannot_drop_a_mitigation(covers, also):
+    own = "Prove the sync first. IT runs a trial before we sign."
+
+    def script(request):
+        reply = request.filled(ruling="mitigated", condition="Get a fixed bid for the floor.")
+        if "memo" in reply:
+            reply["memo"]["terms"] = [{"condition": own, "covers": covers}]
+        return reply
+
+    decision, _ = council(script)
+    assert decision.conditions == [own, *also]
+    assert "**Prove the sync first.** IT runs" in opening(decision)

@@ -151,6 +151,11 @@ class ReasonReply(Reply):
     detail: str
 
 
+class TermReply(Reply):
+    condition: str
+    covers: Annotated[list[str], _LONG] = []
+
+
 class ScenariosReply(Reply):
     title: str
     header: Annotated[list[str], _LONG]
@@ -163,7 +168,7 @@ class Draft(Reply):
     option_titles: dict[str, str] = {}
     comparison: list[CriterionReply] = []
     scenarios: ScenariosReply | None = None
-    further_conditions: Lines | None = None
+    terms: Annotated[list[TermReply], Field(max_length=MAX_ITEMS)] | None = None
     recommendation: str = ""
     what_changed: str = ""
     reasons: Annotated[list[ReasonReply], Field(max_length=MAX_ITEMS)] = []
@@ -199,6 +204,7 @@ HEADINGS = {
     "must": "mandatory",
     "fails": "Fails",
     "sources": "Sources",
+    "computed": "Derived figures were computed by software from the inputs; the appendix has each formula.",
     "terms": "Conditions",
     "costs": "Costs that we accept",
     "risks": "Risks that remain",

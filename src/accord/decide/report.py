@@ -11,6 +11,7 @@ from accord.reports.blocks import Bullets, Cell, Code, Comparison, Item, Memo, P
 from accord.reports.text import count, some
 
 LONGEST_HEADING = 30  # an option with a longer name heads its column by a short title
+LONGEST_LEAD = 100
 MOST_COLUMNS = 5
 MOST_BREAK_EVENS = 3
 _BADGES: dict[str | None, Tone] = {"standard": "good", "override": "warn", "advisory": "warn", None: "warn"}
@@ -50,7 +51,7 @@ class _Page:
         if table := summary.scenarios:
             rows = [list(map(self._marked, row)) for row in table.rows]
             page.add(self._marked(table.title), Table(list(map(self._marked, table.header)), rows))
-        page.add(words["terms"], bullets(decision.conditions))
+        page.add(words["terms"], Bullets(list(map(_led, decision.conditions))))
         page.add("Questions to answer", bullets(decision.questions))
         page.add(
             words["costs"], self._list([_restated(o) for o in decision.objections if o.ruling == "accepted"])
@@ -74,7 +75,7 @@ class _Page:
         return shown
 
     def _list(self, texts: list[str]) -> Bullets:
-        return bullets(list(map(self._marked, texts)))
+        return Bullets([_led(self._marked(text)) for text in texts])
 
     def _name(self, option: str) -> str:
         return self._words[option] if option in ("yes", "no") else option
@@ -189,7 +190,10 @@ class _Page:
         )
         citations = [*(each.citation for each in cells), *(each.citation for each in inputs)]
         files = list(dict.fromkeys(each.split(", ")[0].rpartition("/")[2] for each in citations if each))
-        return Paragraph(f"{self._words['sources']}: {some(files)}.") if files else None
+        computed = (
+            f" {self._words['computed']}" if decision.figures and not decision.unchecked_figures else ""
+        )
+        return Paragraph(f"{self._words['sources']}: {some(files)}.{computed}") if files else None
 
     def _risks(self) -> list[str]:
         decision = self._decision
@@ -244,6 +248,13 @@ class _Page:
 
     def _backers(self) -> list[Position]:
         return [each for each in self._decision.positions if each.choice == self._decision.leader]
+
+
+def _led(text: str) -> Item:
+    """A short first sentence is the point, and is set in bold."""
+    point, stop, detail = text.partition(". ")
+    is_point = stop and detail[:1].isupper() and len(point) <= LONGEST_LEAD and len(point.split()) > 2
+    return Item(detail, f"{point}.") if is_point else Item(text)
 
 
 def _restated(objection: Objection) -> str:

@@ -38,6 +38,9 @@ def conclusion(record: Record, ticket: Ticket) -> Json:
         # Nothing of what the seats said: a round may be half in, and the run may go on.
         details: Json = {"resumable": True, "next": "Tell the user. If they agree, resume goes on with it."}
         details |= {"check": ticket.check} if ticket.check else {}
+        if result.resume_with:
+            command = f"{_accord()} resume {result.run_id} {result.resume_with}"
+            details["next"] = f"Only the user can grant this. Give them the command: {command}"
     elif isinstance(result, StoredResult):  # an earlier release's, whose fields may differ
         details = {"headline": memo_of(result).headline}
     else:

@@ -13,6 +13,7 @@ from accord.decide.replies import (
     QuotedClaim,
     Reconsidered,
     Rewording,
+    TermReply,
     Validation,
 )
 from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Objection, Position, Premise
@@ -88,11 +89,17 @@ def apply_rulings(decision: Decision, reply: Validation) -> None:
             premise.support, premise.reason = found.support, found.reason
             premise.needed = found.role == "needed"
             _correct(decision, premise.claim, corrections.get(premise.id, premise.claim))
-    # The memo may add conditions, and can never drop one that mitigated an objection.
-    mitigations = (objection.condition or "" for objection in decision.objections)
-    decision.conditions = unique([*(reply.memo.further_conditions or ()), *mitigations])
+    decision.conditions = _conditions(reply.memo.terms or [], decision.objections)
     if reply.flawed_premise != NONE and names_something(reply.flaw):
         decision.flaw = f"{reply.flawed_premise}: {reply.flaw}"
+
+
+def _conditions(terms: Sequence[TermReply], objections: Sequence[Objection]) -> list[str]:
+    """The memo's own list, then the condition of each mitigated objection that the list does not cover."""
+    worded = [term for term in terms if names_something(term.condition)]
+    covered = {name.strip().upper() for term in worded for name in term.covers}
+    rest = (each.condition or "" for each in objections if each.id not in covered)
+    return unique([*(term.condition for term in worded), *rest])
 
 
 def _rule_on(objection: Objection, ruled: ObjectionRuling) -> None:
