@@ -204,7 +204,7 @@ HEADINGS = {
     "must": "mandatory",
     "fails": "Fails",
     "sources": "Sources",
-    "computed": "Derived figures were computed by software from the inputs; the appendix has each formula.",
+    "computed": "Derived figures were computed by software from the inputs.",
     "terms": "Conditions",
     "costs": "Costs that we accept",
     "risks": "Risks that remain",

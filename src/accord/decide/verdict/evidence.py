@@ -1,5 +1,6 @@
 """Checking a seat's quotations and numbers against the material."""
 
+import csv
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -40,7 +41,8 @@ class Material:
     def find(self, quote: str, document: str = "") -> Source | None:
         """Where the quotation stands. Of several places, one in `document` is taken."""
         if (quote, document) not in self._found:
-            wanted = [_Words.of(text) for text in dict.fromkeys((quote, _PLACE_MARK.sub("", quote)))]
+            spellings = (quote, _PLACE_MARK.sub("", quote), _as_cells(quote))
+            wanted = [_Words.of(text) for text in dict.fromkeys(spellings)]
             indexes = sorted(
                 self._indexes, key=lambda index: (index.name != document, not is_named(index.name, document))
             )
@@ -67,8 +69,27 @@ class Material:
         for document in self._documents:
             stretches = list(_stretches(document))
             tidy = [(at, _BROKEN_WORD.sub("", text)) for at, text in stretches if not at.endswith(" note")]
-            indexes += [_Index(document.name, each) for each in (stretches, tidy)[: 1 + (tidy != stretches)]]
+            readings = [stretches, *[tidy] * (tidy != stretches)]
+            if _is_csv(document):
+                readings.append([(at, _as_cells(text)) for at, text in stretches])
+            indexes += [_Index(document.name, each) for each in readings]
         return indexes
+
+
+def _is_csv(document: Document) -> bool:
+    """By its name or, if it was piped or saved as plain text, by first lines with the same number of cells."""
+    lines = document.passages[0].text.split("\n", 3)[:3] if document.passages else []
+    widths = {len(row) for row in csv.reader(line[:10_000].replace("\r", "") for line in lines)}
+    return document.name.lower().endswith(".csv") or (
+        len(lines) == 3 and len(widths) == 1 and min(widths) > 1
+    )
+
+
+def _as_cells(text: str) -> str:
+    """In a CSV row a comma outside quotes ends a cell, so `60000,1200` is two numbers, and either may be quoted."""
+    parts = text.split('"')
+    parts[::2] = [part.replace(",", " ") for part in parts[::2]]
+    return '"'.join(parts)
 
 
 def is_named(document: str, said: str) -> bool:
