@@ -34,7 +34,7 @@ async def test_replies_are_validated_and_none_is_shown_before_its_round_is_in():
 
         answer = await host.finish(await host.resume(answer["run_id"]))
     assert (answer["state"], answer["cost_usd"]) == ("LOCKED", None)
-    assert "council of one model" in answer["headline"]
+    assert {worker.model for worker in accord.show().workers} == {"host"}
     assert any("the host's claim" in note for note in accord.show().notes)
     assert (await accord.verify_async("last")).verified
 

@@ -98,8 +98,9 @@ def test_a_loop_that_shuts_down_while_a_process_starts_does_not_hang(ticks):
         task = asyncio.create_task(run_process("sleep 300 & sleep 300"))
         for _ in range(ticks):
             await asyncio.sleep(0)
-        return task, psutil.Process().children(recursive=True)
+        return task, set(psutil.Process().children(recursive=True)) - earlier
 
+    earlier = set(psutil.Process().children(recursive=True))  # such as a model that another test loaded
     task, children = asyncio.run(leave_early())
     assert task.cancelled() and children and all(ended(child.pid) for child in children)
 

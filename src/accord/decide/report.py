@@ -2,13 +2,13 @@
 
 from accord.decide.appendix import MARK, add_appendix, marked, stance
 from accord.decide.replies import HEADINGS
+from accord.decide.results import BreakEven, Criterion, Decision, Figure, Objection, Position, Summary
 from accord.decide.results import Cell as Entry
-from accord.decide.results import Criterion, Decision, Objection, Position, Summary
 from accord.decide.verdict.figures import turned_in
 from accord.decide.verdict.numbers import spelled
 from accord.decide.verdict.score import standing
 from accord.reports.blocks import Bullets, Cell, Code, Comparison, Item, Memo, Paragraph, Table, Tone, bullets
-from accord.reports.text import count, some
+from accord.reports.text import count, shortened, some
 
 LONGEST_HEADING = 30  # an option with a longer name heads its column by a short title
 LONGEST_LEAD = 100
@@ -215,13 +215,10 @@ class _Page:
         ]
         if turned_in("\n".join(said), decision.figures):
             return said
-        computed = [
-            f"{each.input.replace('_', ' ')}: {spelled(each.now, each.unit)} → {spelled(each.at, each.unit)} "
-            f"({figure.title} = {spelled(figure.break_even_at or 0, figure.unit)})"
-            for figure in named
-            for each in figure.break_evens
-        ]
-        return [*said, *computed[:MOST_BREAK_EVENS]]
+        if summary.would_change_if and summary.headings:
+            return said  # code writes only English; the appendix has every break-even
+        points = [_turning_point(figure, each) for figure in named for each in figure.break_evens]
+        return [*said, *points[: 1 if summary.would_change_if else MOST_BREAK_EVENS]]
 
     def _assumptions(self) -> list[str]:
         unverified = [
@@ -255,6 +252,20 @@ def _led(text: str) -> Item:
     point, stop, detail = text.partition(". ")
     is_point = stop and detail[:1].isupper() and len(point) <= LONGEST_LEAD and len(point.split()) > 2
     return Item(detail, f"{point}.") if is_point else Item(text)
+
+
+def _turning_point(figure: Figure, point: BreakEven) -> str:
+    """An input is named by the words that it was quoted from, since a formula's short names tell a reader nothing."""
+    quote = next((each.quote for each in figure.inputs if each.name == point.input), None)
+    has_words = quote and any(map(str.isalpha, quote))
+    name = (
+        f"The figure in “{shortened(quote or '', 80)}”"
+        if has_words
+        else point.input.replace("_", " ").capitalize()
+    )
+    now, at = spelled(point.now, point.unit), spelled(point.at, point.unit)
+    limit = spelled(figure.break_even_at or 0, figure.unit)
+    return f"{name} {'rises' if point.at > point.now else 'falls'} from {now} to {at}. {figure.title} is then {limit}."
 
 
 def _restated(objection: Objection) -> str:
