@@ -36,12 +36,12 @@ def test_the_validator_cannot_tell_its_own_models_premise_by_name_or_by_place():
     with ModelServer(script) as server:
         # Two orders are possible, so sixty draws miss one of them once in 10^18 runs.
         for _ in range(60):
-            accord.decide("Should we ship?", workers=[server.spec("strong"), server.spec("weak")])
+            accord.decide("Should we ship?", workers=[server.spec("strong"), server.spec("lesser")])
             brief = server.requests[-1].prompt
             briefs[brief.index("Apples.") < brief.index("Pears.")] = brief
             if len(briefs) == 2:
                 break
-    assert len(briefs) == 2 and not any(server.url in brief or "weak" in brief for brief in briefs.values())
+    assert len(briefs) == 2 and not any(server.url in brief or "lesser" in brief for brief in briefs.values())
 
 
 def test_a_run_is_capped_with_no_flag_given():
