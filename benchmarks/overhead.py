@@ -18,8 +18,8 @@ from pathlib import Path
 from benchmarks.harness import ACCORD, medians, print_table, scrubbed, timed
 
 # Each attempt adds a line, or starts again with one that no attempt has had, so every patch is checked.
-WORKER = "cmd:sh -c 'echo $$ >> notes.txt'"
-FLOOD = "yes 'collecting ... ok' | head -c 1000000000; test -s notes.txt"
+WORKER = "cmd:sh -c 'echo $$ >> notes.py'"
+FLOOD = "yes 'collecting ... ok' | head -c 1000000000; test -s notes.py"
 PACKAGE_FILES, PACKAGE_BYTES = 8000, 16_000
 
 
@@ -52,7 +52,7 @@ class Repository:
         return seconds
 
     def command(self, check):
-        (self.tree / "notes.txt").unlink(missing_ok=True)
+        (self.tree / "notes.py").unlink(missing_ok=True)
         shutil.rmtree(self.folder / "accord/cache/baselines", ignore_errors=True)
         return ["env", "-C", self.tree, ACCORD, "solve", "Keep notes", "--check", check, "--worker", WORKER]
 
@@ -63,7 +63,7 @@ class Repository:
         return seconds
 
     def one_attempt(self):
-        return self.solve("test -s notes.txt", 0)
+        return self.solve("test -s notes.py", 0)
 
     def three_attempts(self):
         return self.solve("false", 1)

@@ -21,7 +21,7 @@ from benchmarks.mcp_server import first_call
 from benchmarks.review_prepare import source_lines, write
 
 CHARS, FILES, LINES, ITEMS, INTENTS, ROUNDS = 40_000, 1000, 1000, 300, 50, 3
-CHECK = "test -e fixed"
+CHECK = "test -e fixed.py"
 
 
 def build(env, scale):
@@ -77,7 +77,7 @@ def cases(project):
 
 
 def one_command(apart, env, verb, words, arguments):
-    env = {**env, "ACCORD_WORKERS": "cmd:touch fixed" if verb == "solve" else "mock"}
+    env = {**env, "ACCORD_WORKERS": "cmd:touch fixed.py" if verb == "solve" else "mock"}
     command = ["env", "-C", "p", ACCORD, verb, *words, *["--json"] * (verb != "export")]
     doors = {
         "CLI": lambda: measure(command, env)[1],
