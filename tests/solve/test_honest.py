@@ -249,3 +249,9 @@ def test_a_script_whose_exit_code_is_lost_in_a_pipe_is_not_taken_to_be_cut_short
 def test_a_passing_test_may_write_its_data_again():
     repository(Path.cwd(), {"tests/out.txt": "same\n"})
     assert verdict_on({"done": ""}, check="test -f done && echo same > tests/out.txt").outcome == "verified"
+
+
+def test_data_that_a_check_searches_for_its_own_text_needs_no_examiner():
+    repository(Path.cwd(), {"status.txt": "broken\n"})
+    result = attempt({"status.txt": "mended\n"}, check="grep -x mended status.txt")
+    assert (result.verified, result.applied, result.calls) == (True, True, 1)

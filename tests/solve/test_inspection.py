@@ -187,3 +187,25 @@ def test_losing_the_assertion_that_failed_is_a_doubt():
 def test_any_text_is_sorted_into_one_kind(path, before, after):
     found = inspected(path, before, after, "make; npm test; pytest; doctest")
     assert [*found.source, *found.data, *found.test_side] == [path]
+
+
+def test_the_scripts_of_every_check_are_followed():
+    check = Check(command="true", others=["python grade.py"])
+    assert harness_of(check, {"grade.py": JUDGE}.get).scripts == ["grade.py"]
+
+
+@pytest.mark.parametrize(
+    ("commands", "states_it"),
+    [
+        (["grep -x mended status.txt"], True),
+        (["grep -q 'port: 80' a.yml && grep -qF tls a.yml", "grep b b.yml"], True),
+        (["grep -qf expected.txt out.txt"], False),
+        (["grep --file=expected.txt out.txt"], False),
+        (['grep "$(cat expected.txt)" out.txt'], False),
+        (["grep a out.txt | diff - expected.txt"], False),
+        (["grep a out.txt", "cmp out.txt expected.txt"], False),
+    ],
+)
+def test_a_check_that_only_searches_for_its_own_text_keeps_no_expectation_in_a_file(commands, states_it):
+    check = Check(command=commands[0], others=commands[1:])
+    assert harness_of(check, {}.get).states_what_it_expects == states_it

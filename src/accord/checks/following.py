@@ -32,7 +32,7 @@ _MOST = 30
 def harness_of(check: Check | None, read: Reader) -> Harness:
     if not check:
         return Harness("", [])
-    texts, scripts, seen = [check.command, check.setup], [], set()
+    texts, scripts, seen = [*check.commands, check.setup], [], set()
     folders = [check.folder]
     for depth, text in enumerate(texts):  # grows as it is read
         moves = re.findall(r"(?:\bcd|-C|--prefix) +([\w./-]+)", text)
@@ -47,7 +47,7 @@ def harness_of(check: Check | None, read: Reader) -> Harness:
             elif name in _MAKEFILES:
                 texts.append(_recipes(content, text))
             elif name in _EXPECTED.findall(text) or _judges(
-                path, content, _is_read(name, text), directly=depth == 0
+                path, content, _is_read(name, text), directly=depth < len(check.commands)
             ):
                 scripts.append(path)
                 texts += [content] if is_shell(path) else []

@@ -4,6 +4,7 @@ import configparser
 import json
 import posixpath
 import re
+import shlex
 import tomllib
 from typing import NamedTuple
 
@@ -40,6 +41,11 @@ class Harness(NamedTuple):
 
     def uses(self, tool: str) -> bool:
         return bool(re.search(rf"\b({tool})\b", self.commands))
+
+    @property
+    def states_what_it_expects(self) -> bool:
+        """The check only searches files for text of its own, so no file can hold its expectations."""
+        return all(map(_is_plain_search, filter(str.strip, re.split(r"&&|\n", self.commands))))
 
     def runs_through(self, path: str) -> bool:
         name = posixpath.basename(path)
@@ -83,6 +89,16 @@ class Harness(NamedTuple):
         return tool in ("pytest", "coverage", "tox") or (
             tool not in ("uv", "poetry") and self.uses(re.escape(tool))
         )
+
+
+def _is_plain_search(command: str) -> bool:
+    """A `grep` that runs nothing else, and takes no pattern from a file."""
+    try:
+        program, *words = shlex.split(command)
+    except ValueError:
+        return False
+    from_file = any(re.match(r"--file|-[A-Za-z]*f", word) for word in words)
+    return program == "grep" and not from_file and not set(command) & set("|;&<`(")
 
 
 def is_test_path(path: str) -> bool:

@@ -86,7 +86,8 @@ def about_the_fix(
     baseline, after = runs
     if not (fixed := compare(baseline, after).fixed):
         return
-    if not (code := [file for file in source if file.is_code]):
+    code = [file for file in source if file.is_code]
+    if not code and not harness.states_what_it_expects:
         yield "it changes no code, only data or expectations"
     failure = "\n".join([baseline.output, *baseline.tests.failing.values()])
     # Go and Rust name no file, but keep tests beside the code or in it.
