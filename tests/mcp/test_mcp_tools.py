@@ -12,7 +12,7 @@ from accord.config.home import cache_dir
 from accord.mcp.guards import files_in, named_workers, workspace_at
 from tests.support.council import QUESTION
 from tests.support.mcp_host import connected
-from tests.support.shell import write_files
+from tests.support.shell import repository, write_files
 
 
 async def test_definitions_are_short_and_whatever_runs_a_command_asks_first():
@@ -124,3 +124,26 @@ async def test_a_reply_goes_on_from_a_run_of_these_tools_with_files_from_its_wor
         await host.begun(await host.call("reply", **reply, files=["../outside.md"]))
         assert host.failed
     assert "Only the tests." in accord.export(second["run_id"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("decide", {"question": QUESTION}),
+        ("review", {}),
+        ("solve", {"task": "Change a", "check": "true"}),
+    ],
+)
+async def test_a_reply_can_itself_be_replied_to(tmp_path, tool, arguments):
+    project = repository(tmp_path / "project", {"a.py": "a = 1\n"})
+    write_files(project, {"a.py": "a = 2\n"})
+    check = {"check": arguments.get("check")}
+    async with connected() as host:
+        run = await host.finish(await host.start(tool, workspace=str(project), workers=["mock"], **arguments))
+        for text in ("Keep it small", "And cheap"):
+            parent = run["run_id"]
+            run = await host.finish(
+                await host.begun(await host.call("reply", run_id=parent, text=text, **check))
+            )
+            assert (run["kind"], run["parent"]) == (tool, parent)

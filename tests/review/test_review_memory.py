@@ -218,3 +218,8 @@ def test_other_words_go_to_the_seats(repo, seated):
 def test_no_model_overrules_a_failing_check(repo, seated):
     with pytest.raises(Refused, match="accord dismiss"):
         accord.reply(seated().review(check=SCRIPT).run_id, "F1 is flaky.")
+
+
+def test_a_challenge_to_a_finding_that_does_not_exist_is_refused(repo, seated):
+    with pytest.raises(Refused, match="no finding F99"):
+        accord.reply(seated().review(check=SCRIPT).run_id, "F99 is wrong.")

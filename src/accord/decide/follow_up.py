@@ -25,7 +25,7 @@ async def follow_up(given: FollowUp) -> Decision:
     earlier = Earlier(
         choice=decision.choice,
         memo=to_markdown(front_page(decision)),
-        # New papers may hold new grounds for objection.
+        # New papers may hold new reasons to object.
         objections=[] if added else [*decision.objections, *decision.other_objections],
         reading=decision.reading and _without(decision.reading, added),
     )
@@ -38,6 +38,8 @@ async def follow_up(given: FollowUp) -> Decision:
         "allowed": list(dict.fromkeys([*before.allowed, *allowed_kinds(given.options)])),
     }
     async with Session(given.options, Path.cwd()) as session:
+        if given.options.profile:
+            before.profile = await session.profile("vote")
         return await session.run(KIND, before.model_copy(update=changes))
 
 

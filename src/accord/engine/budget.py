@@ -1,6 +1,7 @@
 """A cap on calls and dollars, with what has been spent and what is reserved for requests in flight."""
 
 import asyncio
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
@@ -12,6 +13,7 @@ from accord.domain.workers import Usage
 from accord.record.accounts import calls_in, usages_in
 
 _ROUNDING = 1e-9
+_MORE_CALLS = 10  # the fewest that the suggested cap adds
 
 
 class Budget:
@@ -63,7 +65,8 @@ class Budget:
     def count_call(self) -> None:
         for each in self._chain:
             if each.max_calls is not None and each.calls >= each.max_calls:
-                raise each._pause(f"the cap of {each.max_calls:,} calls", "--max-calls")
+                higher = each.calls + max(each.calls, _MORE_CALLS)
+                raise each._pause(f"the cap of {each.max_calls:,} calls", "--max-calls", str(higher))
         for each in self._chain:
             each.calls += 1
 
@@ -97,7 +100,8 @@ class Budget:
         """Pause unless every cap has room for this much."""
         for each in self._chain:
             if dollars > each._left + _ROUNDING:
-                raise each._pause(f"the cost cap of ${each.max_cost:g}", "--max-cost")
+                higher = math.ceil(2 * (each.spent + dollars) * 100) / 100
+                raise each._pause(f"the cost cap of ${each.max_cost:g}", "--max-cost", f"{higher:.2f}")
 
     def release(self, holder: object, keep: float = 0) -> None:
         """Give back a reservation, or all of it but `keep`."""
@@ -130,7 +134,9 @@ class Budget:
     def _share(self, shares: int) -> float:
         return self._free / (max(1, max(self.seats, self._lanes) - len(self._reserved)) + shares - 1)
 
-    def _pause(self, cap: str, flag: str) -> Paused:
+    def _pause(self, cap: str, flag: str, higher: str) -> Paused:
+        """A run keeps its caps when it is resumed, so the command that goes on must name a higher one."""
         ending = " for the whole command." if self._lanes else f". Resume with a higher {flag}."
         self.stop = Paused(f"The next call could pass {cap}{ending}")
+        self.stop.resume_with = "" if self._lanes else f"{flag} {higher}"
         return self.stop

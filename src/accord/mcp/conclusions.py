@@ -9,6 +9,7 @@ from typing import Any
 from accord.decide.report import front_page
 from accord.decide.results import Decision
 from accord.domain.base import Json
+from accord.domain.errors import NeedsNetwork
 from accord.domain.results import Result
 from accord.engine.memos import memo_of
 from accord.engine.stored import result_of
@@ -38,7 +39,7 @@ def conclusion(record: Record, ticket: Ticket) -> Json:
         # Nothing of what the seats said: a round may be half in, and the run may go on.
         details: Json = {"resumable": True, "next": "Tell the user. If they agree, resume goes on with it."}
         details |= {"check": ticket.check} if ticket.check else {}
-        if result.resume_with:
+        if result.resume_with == NeedsNetwork.resume_with:
             command = f"{_accord()} resume {result.run_id} {result.resume_with}"
             details["next"] = f"Only the user can grant this. Give them the command: {command}"
     elif isinstance(result, StoredResult):  # an earlier release's, whose fields may differ

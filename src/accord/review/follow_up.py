@@ -35,6 +35,8 @@ def _challenged(text: str, memory: Memory, run: str) -> list[str]:
     """The findings that the text names, or else every defect that stands."""
     words = set(re.findall(r"\w+", text.upper()))
     named = [finding for finding in memory.findings if finding.id in words]
+    if not named and (meant := re.match(r"F\d+\b", text)):
+        raise Refused(f"Run {run} has no finding {meant[0]}. `accord show {run}` lists its findings.")
     for finding in named:
         if finding.kind in ("credential", "check", "unread"):
             raise Refused(

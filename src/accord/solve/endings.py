@@ -93,9 +93,8 @@ def _ways_on(result: Solution, findings: Sequence[str] | None) -> Iterator[tuple
                 f"accept the patch{f', which deletes {some(result.deletes)}' if result.deletes else ''}",
                 apply,
             )
-    asks = (
-        result.question or (not result.plan and result.panel) or any(not d.right for d in result.differences)
-    )
+    disagreed = not result.plan and result.panel and result.panel.stall
+    asks = result.question or disagreed or any(not each.right for each in result.differences)
     if is_solve and asks:
         yield "answer", f'accord reply {run} "YOUR ANSWER"'
     elif is_solve:

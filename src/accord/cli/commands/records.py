@@ -18,7 +18,7 @@ from accord.reports.text import plain
 
 def register(app: Typer) -> None:
     app.command()(grouped(reply))
-    app.command()(grouped(resume, without=("profile", "allow", "dry_run")))
+    app.command()(grouped(resume, without=("profile", "allow", "redact", "dry_run")))
     for command in (show, export, verify, sign, delete):
         app.command()(grouped(command))
 

@@ -43,7 +43,10 @@ def grants_of(options: object) -> Grants:
     """Those that the options give: none, unless they are `SandboxOptions`."""
     if not isinstance(options, SandboxOptions):
         return Grants()
-    paths = [Path(path).expanduser().absolute() for path in listed(options.allow_paths)]
+    typed = [os.fspath(path) for path in listed(options.allow_paths)]
+    if not all(map(str.strip, typed)):  # an unset shell variable would otherwise grant the working folder
+        raise Refused("--allow-path is empty. Name a file or folder.")
+    paths = [Path(os.path.expanduser(path)).absolute() for path in typed]  # noqa: PTH111 (Path's can raise)
     for path in paths:
         if not path.exists():
             raise Refused(f"--allow-path names {path}, which does not exist.")
