@@ -135,6 +135,17 @@ def test_a_revision_is_appended_and_the_next_panel_sees_the_options():
     assert "Option 1: Add an index instead" in server.requests[0].prompt
 
 
+def test_a_revision_keeps_the_earlier_files_and_replaces_one_that_is_given_again():
+    Path("load.md").write_text("Lookups peak at noon.")
+    Path("prices.md").write_text("Prices change daily.")
+    first, _ = planned(panel(), files=["load.md", "prices.md"])
+    Path("prices.md").write_text("Prices change hourly.")
+    with ModelServer() as server:
+        accord.plan("Mind the prices", revise=first.run_id, files=["prices.md"], workers=[server.spec()])
+    prompt = server.requests[0].prompt
+    assert ("at noon" in prompt, "hourly" in prompt, "change daily" in prompt) == (True, True, False)
+
+
 def test_the_report_says_how_each_conflict_and_objection_ended():
     judge = {
         "agreements": [{"seats": ["teleology", "parsimony"], "point": "The query is the cost"}],

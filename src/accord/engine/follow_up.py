@@ -43,12 +43,16 @@ class FollowUp:
         return read_as(kind, self.record.result or {"kind": self.record.kind}, self.record)
 
     def with_added(self, earlier: Context) -> Context:
-        """A file that is given again replaces the earlier copy of it. Piped text is always new."""
-        names = {each.name for each in self.added.documents} - {STDIN}
-        kept = [each for each in earlier.documents if each.name not in names]
-        unread = [each for each in earlier.unread if each.name not in names]
-        both = {"documents": [*kept, *self.added.documents], "unread": [*unread, *self.added.unread]}
-        return self.added.model_copy(update={**both, "masked": [*earlier.masked, *self.added.masked]})
+        return joined(earlier, self.added)
+
+
+def joined(earlier: Context, added: Context) -> Context:
+    """A file that is given again replaces the earlier copy of it. Piped text is always new."""
+    names = {each.name for each in added.documents} - {STDIN}
+    kept = [each for each in earlier.documents if each.name not in names]
+    unread = [each for each in earlier.unread if each.name not in names]
+    both = {"documents": [*kept, *added.documents], "unread": [*unread, *added.unread]}
+    return added.model_copy(update={**both, "masked": [*earlier.masked, *added.masked]})
 
 
 def read_as(kind: type[M], stored: Json, record: Record) -> M:

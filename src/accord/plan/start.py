@@ -6,6 +6,7 @@ from accord.domain.errors import Refused
 from accord.domain.goal import Goal
 from accord.domain.results import PlannedCall
 from accord.domain.workers import WorkerInfo
+from accord.engine.follow_up import joined, read_as
 from accord.engine.intake import allowed_kinds, check_text
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
@@ -17,6 +18,7 @@ from accord.plan.panel import forecast
 from accord.plan.protocol import protocol
 from accord.plan.results import PlanRequest, PlanResult
 from accord.process.git import find_root
+from accord.record.ledger import record_of
 
 
 @verb(PlanOptions)
@@ -40,6 +42,8 @@ async def plan_async(given: PlanOptions) -> PlanResult:
             earlier=last_word(earlier) if earlier else "",
             parent=earlier.run_id if earlier else None,
         )
+        if request.parent:
+            _inherit_material(request, request.parent)
         result = await session.run(KIND, request)
     if result.dry_run and root:
         result.dry_run.material.append(f"Any file of {root} that a seat opens, without secret files")
@@ -53,6 +57,14 @@ def _revised(earlier: PlanResult, change: str | None) -> Goal:
     if not (change and change.strip() and earlier.goal):
         raise Refused(f'Say what changes: accord plan --revise {earlier.run_id} "Take option 2"')
     return revised(earlier.goal, earlier, change)
+
+
+def _inherit_material(request: PlanRequest, run: str) -> None:
+    """Without the earlier files, the planners would revise a plan whose grounds they cannot see."""
+    record = record_of(run)
+    earlier = read_as(PlanRequest, record.start["request"], record)
+    request.context = joined(earlier.context, request.context)
+    request.allowed = list(dict.fromkeys([*earlier.allowed, *request.allowed]))
 
 
 def _forecast(request: PlanRequest, _workers: list[WorkerInfo]) -> list[PlannedCall]:
