@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import accord as library
 from accord.batch.backlog.rows import task_in
 from accord.batch.backlog.together import smallest_failing
+from accord.config.home import data_dir
 from accord.domain.errors import Refused
 from accord.inputs.tables import Row
 from tests.support.agents import fake_program
@@ -50,6 +51,19 @@ def test_each_row_gets_a_record_and_a_branch_and_the_tree_is_untouched(tmp_path)
     assert accord(*arguments, cwd=backlog.root).json["calls"] == 0
     assert (backlog.rows, backlog.calls) == (first, calls)
     assert library.apply(first[0]["run_id"]).applied
+
+
+@pytest.mark.slow
+def test_the_snapshot_is_erased_with_the_last_of_its_runs(tmp_path):
+    backlog = Backlog(tmp_path)
+    backlog.tasks(writes("a.py"), writes("b.py"))
+    solved(backlog)
+    left = []
+    for row in backlog.rows:
+        library.delete(row["run_id"])
+        left.append(len(list((data_dir() / "snapshots").iterdir())))
+    assert left == [1, 0]
+    assert solved(backlog).status == "done"
 
 
 @pytest.mark.slow

@@ -1,13 +1,14 @@
 """The verbs on stored records. RUN is an id, a prefix of one, or `last`."""
 
 from accord.api.pages import erase_pages
-from accord.domain.errors import Refused
+from accord.domain.errors import Refused, StorageError
 from accord.domain.signoff import Signoff
 from accord.engine.intake import check_text
 from accord.process.scratch import reap_orphans
 from accord.record.ledger import Ledger, record_of
 from accord.record.records import require_sealed
 from accord.record.rulings import rule_on, user_name
+from accord.record.served import is_served
 from accord.screening.screen import require_clean
 
 
@@ -33,12 +34,25 @@ def delete(run: str) -> str:
 
     with Ledger() as ledger:
         run_id = ledger.find(run)
+        shared = _shared_snapshot(ledger, run_id)
         ledger.delete(run_id)
+        if shared and not ledger.any_began_with(shared):
+            forget_snapshot(shared)
     erase_pages()
     forget_baselines()
     reap_orphans()  # the copies that a killed run left
     forget_snapshot(run_id)
     return run_id
+
+
+def _shared_snapshot(ledger: Ledger, run_id: str) -> str:
+    """That of the run's batch. Not of a served run, whose batch may have tasks in the queue and not in the ledger."""
+    if is_served(ledger, run_id):
+        return ""
+    try:
+        return str(ledger.record(run_id).start.get("request", {}).get("snapshot", ""))
+    except StorageError:  # a damaged record can still be deleted
+        return ""
 
 
 def sign(run: str, *, approve: bool, note: str, by: str | None = None) -> Signoff:

@@ -178,6 +178,11 @@ class Ledger:
     def linked(self, run_id: str) -> list[str]:
         return [row[0] for row in self._db.query("SELECT id FROM runs WHERE about = ? ORDER BY n", run_id)]
 
+    def any_began_with(self, text: str) -> bool:
+        """Whether any run's first event, which has its request, holds this text."""
+        first = "SELECT body FROM events WHERE run_id = runs.id AND seq = 0"
+        return bool(self._db.query(f"SELECT 1 FROM runs WHERE instr(({first}), ?) LIMIT 1", text))
+
     def delete(self, run_id: str) -> None:
         """Erase a run, the rulings linked to it, and what was kept beside them."""
         with self._db.transaction():
