@@ -62,4 +62,4 @@ def _require_jobs(jobs: int | None) -> None:
 
 def _require_fleet() -> None:
     if not find_spec("temporalio"):
-        raise Refused("--temporal needs the `fleet` extra: pip install 'accord[fleet]'")
+        raise Refused("--temporal needs the `fleet` extra. In Accord's clone, run: pip install '.[fleet]'")
