@@ -41,7 +41,7 @@ def main() -> None:
     pull = PullRequest(event["number"], os.environ["INPUT_TOKEN"])
     report = Path(os.environ["INPUT_MARKDOWN"]).read_text(encoding="utf-8")
     with best_effort("The comment was"):
-        summary.publish(pull, report, kept(), summary.signing_key(os.environ, pull))
+        summary.publish(pull, report, kept(), summary.memory_key(os.environ, pull))
     # The lines of a range that the workflow chose need not be the pull request's.
     if (file := given("RESULT")) and not os.environ.get("INPUT_RANGE", "").strip():
         with best_effort("The inline comments were"):

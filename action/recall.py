@@ -24,10 +24,10 @@ def main() -> None:
     if not (number := pull_number(json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes()))):
         return
     pull = PullRequest(number, os.environ["INPUT_TOKEN"])
-    if not (key := summary.signing_key(os.environ, pull)):
+    if not (key := summary.memory_key(os.environ, pull)):
         print("::warning title=Accord::Nothing is remembered between pushes. Give a secret as `memory-key`.")
         return
-    kept = summary.recall(pull, key)
+    kept = summary.kept_in(pull, key)
     file = Path(tempfile.mkdtemp(prefix="accord-", dir=os.environ["RUNNER_TEMP"]), "memory.json")
     file.write_text(kept.memory.model_dump_json(), encoding="utf-8")
     file.with_name("heard.json").write_text(json.dumps(kept.heard), encoding="utf-8")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import accord
 from accord.decide.replies import Shape, analysis_reply
-from accord.decide.verdict.arithmetic import check, unchecked
+from accord.decide.verdict.arithmetic import check, unchecked_numbers
 from accord.decide.verdict.break_evens import add_break_evens
 from accord.decide.verdict.evidence import Material
 from accord.decide.verdict.formulas import Formula
@@ -258,12 +258,12 @@ def test_a_retracted_figure_leaves_the_page(who):
     ],
 )
 def test_a_number_is_stated_however_it_is_spelled_and_invented_in_any_script(paper, said, invented):
-    assert unchecked([said], Material([], paper)) == invented
+    assert unchecked_numbers([said], Material([], paper)) == invented
 
 
 @given(st.text(alphabet="0123456789٣.,'% kM$万千三=+-x()#{}", max_size=40))
 def test_any_text_can_be_checked(text):
-    assert all(number in text for number in unchecked([text], Material([], "")))
+    assert all(number in text for number in unchecked_numbers([text], Material([], "")))
     checked(text or "x")
 
 

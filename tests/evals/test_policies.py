@@ -73,8 +73,8 @@ def test_a_heavy_vote_beats_two_light_ones_and_no_chance_is_claimed_without_cali
 
 def test_a_weak_check_lets_a_wrong_patch_end_the_climb():
     chain = [Sample(Ballot("cheap", None), 1), Sample(Ballot("strong", "resolved"), 8)]
-    assert cascade.outcome(chain, 0) == Outcome(1, 2, 9)
-    assert cascade.outcome(chain, 0.25) == Outcome(0.75, 1.75, 7)
+    assert cascade.expected_outcome(chain, 0) == Outcome(1, 2, 9)
+    assert cascade.expected_outcome(chain, 0.25) == Outcome(0.75, 1.75, 7)
 
 
 def test_paired_intervals_cover_the_true_difference_and_cancel_shared_luck():

@@ -18,8 +18,8 @@ from pypdf.annotations import Text
 
 from accord.domain.errors import Refused
 from accord.inputs.context import read_context
-from accord.screening.screen import screen_context
 from tests.inputs.files import pdf, places, reasons, rewrite
+from tests.support.stops import screen_context
 
 W = nsdecls("w")
 

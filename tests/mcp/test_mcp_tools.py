@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import accord
 from accord.config.home import cache_dir
-from accord.mcp.guards import files_in, named_workers, workspace_at
+from accord.mcp.guards import named_workers, paths_inside, workspace_at
 from tests.support.council import QUESTION
 from tests.support.mcp_host import connected
 from tests.support.shell import repository, write_files
@@ -84,17 +84,17 @@ def test_files_stay_in_the_workspace(tmp_path):
     write_files(tmp_path, {"project/a b.md": "In.", "project/.env": "A=1", "project-2/out.md": "Out."})
     workspace = workspace_at(str(tmp_path / "project"))
     (workspace / "link").symlink_to(tmp_path / "project-2")
-    assert files_in(workspace, ["a b.md", str(workspace / "a b.md")]) == [str(workspace / "a b.md")] * 2
+    assert paths_inside(workspace, ["a b.md", str(workspace / "a b.md")]) == [str(workspace / "a b.md")] * 2
     for name in ("../project-2/out.md", "link/out.md", "link", ".env", "", "a\0"):
         with pytest.raises(accord.Refused):
-            files_in(workspace, [name])
+            paths_inside(workspace, [name])
 
 
 @given(st.lists(st.sampled_from(["..", ".", "", "a", "~", "-", "project"]), min_size=1).map("/".join))
 def test_any_name_is_refused_or_inside(name):
     workspace = Path.cwd().resolve()
     try:
-        (path,) = files_in(workspace, [name])
+        (path,) = paths_inside(workspace, [name])
     except accord.Refused:
         return
     assert Path(path).resolve().is_relative_to(workspace)

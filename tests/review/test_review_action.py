@@ -246,15 +246,13 @@ def test_only_someone_with_write_access_dismisses_and_only_until_the_code_change
 def test_memory_that_the_key_did_not_sign_for_this_pull_request_is_ignored(job, github, monkeypatch):
     monkeypatch.setenv("GITHUB_API_URL", github.url)
     monkeypatch.setenv("GITHUB_REPOSITORY", "org/shop")
-    key, elsewhere = (
-        summary.signing_key({"A_API_KEY": "k"}, PullRequest(number, "job")) for number in (7, 8)
-    )
+    key, elsewhere = (summary.memory_key({"A_API_KEY": "k"}, PullRequest(number, "job")) for number in (7, 8))
     for signer, believed in ((key, "t"), (elsewhere, ""), (b"guessed", "")):
         summary.publish(
             PullRequest(7, "job"), "Long\n" * 20_000, summary.Kept(memory=Memory(tree="t")), signer
         )
-        assert summary.recall(PullRequest(7, "job"), key).memory.tree == believed
-    assert len(github.comments) == 1 and summary.signing_key({"PATH": "/bin"}, PullRequest(7, "job")) is None
+        assert summary.kept_in(PullRequest(7, "job"), key).memory.tree == believed
+    assert len(github.comments) == 1 and summary.memory_key({"PATH": "/bin"}, PullRequest(7, "job")) is None
 
 
 @pytest.mark.slow

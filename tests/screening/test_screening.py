@@ -10,9 +10,10 @@ import accord
 from accord.domain.context import Context, Document, Passage, Unread
 from accord.domain.errors import Refused
 from accord.screening.policy import Policy
-from accord.screening.screen import screen, screen_context, screen_text
+from accord.screening.screen import screen, screen_text
 from tests.screening.cases import BLOCK, PASS, PW, TOKENS
 from tests.support.shell import shared
+from tests.support.stops import screen_context
 
 BLOCKED = [(kind, text) for kind, texts in BLOCK.items() for text in texts]
 FILLER = "The warehouse opened in spring.\n\n"

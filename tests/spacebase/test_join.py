@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 import accord
-from accord.spacebase.addresses import origin_of
+from accord.spacebase.addresses import url_origin
 from accord.spacebase.sessions import Session
 from tests.support.members import Person
 from tests.support.shell import accord as cli
@@ -89,11 +89,11 @@ def test_a_claim_whose_reply_was_lost_is_recovered_and_another_key_cannot_have_i
 )
 def test_an_address_that_is_no_url_is_refused(url):
     with pytest.raises(accord.Refused, match="must be a URL"):
-        origin_of(url)
+        url_origin(url)
 
 
 def test_an_origin_is_spelled_as_the_station_spells_it():
-    assert origin_of(" HTTPS://Station.Example:443/commons ") == "https://station.example"
+    assert url_origin(" HTTPS://Station.Example:443/commons ") == "https://station.example"
 
 
 def test_a_server_that_is_no_station_is_called_that(station):

@@ -9,7 +9,7 @@ import accord
 from accord.config.private import write_private
 from accord.spacebase.addresses import current_address
 from accord.spacebase.errors import SpaceFull
-from accord.spacebase.keys import key_path
+from accord.spacebase.keys import key_file
 from accord.spacebase.messages import Act
 from accord.spacebase.spaces import open_space
 
@@ -18,7 +18,7 @@ class Person:
     def __init__(self, home, key):
         self.home = home
         with self.acting():
-            write_private(key_path(), key)
+            write_private(key_file(), key)
 
     def acting(self):
         return patch.dict(os.environ, ACCORD_HOME=str(self.home))

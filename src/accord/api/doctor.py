@@ -16,7 +16,7 @@ from accord.domain.grants import Grants
 from accord.domain.options import listed
 from accord.domain.replies import Reply, Text, schema_of
 from accord.domain.workers import Call, Usage, WorkerError
-from accord.engine.attempt import TIMEOUTS, describe
+from accord.engine.attempt import TIMEOUTS, failure_text
 from accord.engine.parsing import parse_reply
 from accord.engine.verbs import blocking
 from accord.process.environment import refuse_if_nested
@@ -111,7 +111,7 @@ async def _examine(worker: Worker, probe: bool, timeout: float | None) -> Findin
             await asyncio.wait_for(worker.reach(), REACH_SECONDS)
         return Finding(name=name, state="untested", detail=_summary(worker))
     except WorkerError as error:
-        return Finding(name=name, state="failed", detail=f"{describe(error)}.", usage=error.usage)
+        return Finding(name=name, state="failed", detail=f"{failure_text(error)}.", usage=error.usage)
     except TimeoutError:
         return Finding(name=name, state="failed", detail="It did not answer in time.")
     finally:

@@ -21,7 +21,7 @@ from accord.domain.options import RunOptions
 from accord.domain.profile import Profile, ProfileKind
 from accord.domain.results import Limits, Result
 from accord.domain.workers import WorkerInfo
-from accord.engine.attempt import RunContext, describe
+from accord.engine.attempt import RunContext, failure_text
 from accord.engine.budget import Budget
 from accord.engine.flight import no_worker
 from accord.engine.forecast import dry_run
@@ -202,7 +202,7 @@ class Bulk(Session):
         result.workers = workers
         result.notional = any(worker.billing == "subscription" for worker in workers)
         for worker, error in self._pool.out.items() if self._pool else ():
-            result.notes.append(f"{worker.info.name} could not work: {describe(error)}.")
+            result.notes.append(f"{worker.info.name} could not work: {failure_text(error)}.")
 
     def begun(self, key: str) -> str | None:
         """The id of the run that an earlier command began under this key, unless it was deleted.

@@ -79,7 +79,7 @@ class Asker:
         """The request, and a fingerprint of all that it asks."""
         text, options, parts = question.text, question.options or self.options, []
         if self._template:
-            values, data = self._screened(question.values)
+            values, data = self._screen_cells(question.values)
             text = self._template.fill(text, values) if self._asked else text
             options = question.options or [self._template.fill(each, values) for each in self.options]
             parts.append(data)
@@ -102,7 +102,7 @@ class Asker:
         more = [f"{kind}:{name}" for kind in kinds for name in names]
         self._bulk.options = replace(options, allow=[*listed(options.allow), *more])
 
-    def _screened(self, values: dict[str, str]) -> tuple[dict[str, str], Context]:
+    def _screen_cells(self, values: dict[str, str]) -> tuple[dict[str, str], Context]:
         """Under their headings, since only a heading says that a bare number is someone's salary."""
         if not values:
             return values, Context()

@@ -24,7 +24,7 @@ def forget_baselines() -> None:
     shutil.rmtree(cache_dir() / "baselines", ignore_errors=True)
 
 
-def recall(file: Path) -> CheckRun | None:
+def cached_baseline(file: Path) -> CheckRun | None:
     for stored in file.parent.glob("*.json"):
         with contextlib.suppress(OSError):
             if time.time() - stored.stat().st_mtime > FRESH_SECONDS:
@@ -35,7 +35,7 @@ def recall(file: Path) -> CheckRun | None:
         return None
 
 
-def remember(file: Path, run: CheckRun) -> None:
+def cache_baseline(file: Path, run: CheckRun) -> None:
     """A failure is not kept: once the user had mended its cause, any patch would look like a fix."""
     if run.green:
         with contextlib.suppress(OSError):

@@ -43,13 +43,13 @@ class CheckEnvironment:
         self._digest = hashlib.sha256(repr(snapshot.withheld).encode(errors="replace"))
         self._moves = dict.fromkeys(aliases(root), copy.path)
         for path in snapshot.beside:
-            self._carry_beside(path)
+            self._provide_beside(path)
         projects = [Path(path).parent for path in self.files if f"/{path}".endswith("/poetry.lock")]
         if active := active_venv(root, setup, poetry=bool(projects)):
-            self._carry_venv(active)
+            self._provide_venv(active)
         for project in projects:
             if venv := poetry_venv(root / project):
-                self._poetry[copy.path / project] = self._carry_venv(venv)
+                self._poetry[copy.path / project] = self._provide_venv(venv)
         self._data = {
             each.target: copy.home / f"data-{at}"
             for at, each in enumerate(self._ignored)
@@ -194,24 +194,24 @@ class CheckEnvironment:
         times = [folder.stat().st_mtime_ns for folder in (*programs, *packages) if folder.exists()]
         return hashlib.sha256(ascii((self._digest.digest(), env, times)).encode()).hexdigest()
 
-    def _carry_venv(self, venv: Path) -> Path:
+    def _provide_venv(self, venv: Path) -> Path:
         if venv.resolve() not in self._moves:
             self.outer_venvs.append(target := self._copy.home / f"venv-{len(self.outer_venvs)}")
-            self._carry(venv.resolve(), target)
+            self._provide(venv.resolve(), target)
             self._moves |= dict.fromkeys([venv, venv.resolve()], target)
         return self._moves[venv.resolve()]
 
-    def _carry_beside(self, path: str) -> None:
+    def _provide_beside(self, path: str) -> None:
         source, target = self.root / path, self.copy / path
         if not source.is_symlink() or source.resolve().is_relative_to(self.root):
-            self._carry(source, target)
+            self._provide(source, target)
         elif source.is_dir() and (is_installed(source) or is_installed(source.resolve())):
-            self._carry(source.resolve(), target)
+            self._provide(source.resolve(), target)
             self._moves[source.resolve()] = target
         else:
             self.lent.append(path)
 
-    def _carry(self, source: Path, target: Path) -> None:
+    def _provide(self, source: Path, target: Path) -> None:
         ignored = IgnoredFiles(source, target, self.root if source.is_relative_to(self.root) else source)
         if (rows := ignored.survey()) is None:
             self.notes.append(

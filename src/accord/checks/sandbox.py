@@ -68,13 +68,7 @@ class Sandbox:
         if self.name == UNCONFINED:
             return
         self._hide()
-        file_names = {path.rpartition("/")[2] for path in project_files}
-        self._show_toolchains()
-        for number, cache in enumerate(toolchains.CACHES):
-            self._show_cache(cache, folder / f"caches/{number}", not set(cache.marks).isdisjoint(file_names))
-        for name in toolchains.SETTINGS:
-            self._show_settings(name)
-        self._in_home[".gitconfig"] = _git_settings()
+        self._show_tools()
         for path in readable:
             self.policy.set(path, "read")
         for path in (*own, self.home.parent, self.policy.temporary):
@@ -166,6 +160,18 @@ class Sandbox:
             # A service's account may have a home such as / or /bin, which no program can do without.
             if place.is_absolute() and not Path("/bin/sh").resolve().is_relative_to(os.path.realpath(place)):
                 self.policy.rules[Path(os.path.realpath(place))] = "none"
+
+    def _show_tools(self) -> None:
+        """The user's toolchains, with their caches and settings."""
+        file_names = {path.rpartition("/")[2] for path in self._project_files}
+        self._show_toolchains()
+        for number, cache in enumerate(toolchains.CACHES):
+            self._show_cache(
+                cache, self._folder / f"caches/{number}", not set(cache.marks).isdisjoint(file_names)
+            )
+        for name in toolchains.SETTINGS:
+            self._show_settings(name)
+        self._in_home[".gitconfig"] = _git_settings()
 
     def _show_toolchains(self) -> None:
         for name in toolchains.INSTALLED:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
-from accord.checks.baselines import baseline_file, recall, remember
+from accord.checks.baselines import baseline_file, cache_baseline, cached_baseline
 from accord.checks.comparison import FIRST_LIMIT
 from accord.checks.dependencies import Installer
 from accord.checks.environment import CheckEnvironment
@@ -25,7 +25,7 @@ from accord.git.copies import Copy
 from accord.git.edits import shown
 from accord.git.snapshots import Snapshot
 from accord.git.store import Store
-from accord.process.git import git, joined, names
+from accord.process.git import git, names, nul_separated
 from accord.process.sandbox import has_own_loopback, require_sandbox
 from accord.process.scratch import discard, new_scratch_folder
 
@@ -79,8 +79,10 @@ class CheckWorkspace:
     async def baseline(self, check: Check) -> CheckRun:
         """The check on the snapshot. Only a pass is remembered, so a failure is always a fresh one."""
         file = await asyncio.to_thread(self._baseline_file, check)
-        if check.setup or not (run := recall(file)):  # what a setup command installs, the worker needs too
-            remember(file, run := await self.check(self._snapshot.tree, check))
+        if check.setup or not (
+            run := cached_baseline(file)
+        ):  # what a setup command installs, the worker needs too
+            cache_baseline(file, run := await self.check(self._snapshot.tree, check))
         if not run.green:
             site = Site(self.environment, self._sandboxes["checks"], check)
             run.obstacle = await asyncio.to_thread(Obstacles(site, self.grants, run).first)
@@ -279,5 +281,7 @@ class CheckWorkspace:
             return after
         with store.spare_index() as index:
             store.git("read-tree", after, index=index)
-            store.git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(unwanted), index=index)
+            store.git(
+                "update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(unwanted), index=index
+            )
             return store.git("write-tree", index=index).decode().strip()

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Input, Objection, Position, Post, Premise
 from accord.decide.verdict.figures import stated_in, turned_in, with_sources
 from accord.decide.verdict.numbers import numbers_in, spelled
-from accord.decide.verdict.score import CAP, STANDARD, standing
+from accord.decide.verdict.score import CAP, STANDARD, unstruck
 from accord.decide.verdict.synthesis import page_texts
 from accord.reports.blocks import Appendix, Bullets, Gauge, Item, Memo, Paragraph, Steps, Table, Tone
 from accord.reports.text import count, models, shortened
@@ -46,7 +46,7 @@ def add_appendix(page: Memo, decision: Decision) -> None:
     page.add("Every contribution", _trail(decision), _overrides(decision), only="page")
 
 
-def marked(text: str, unchecked: Collection[str]) -> str:
+def with_unchecked_marks(text: str, unchecked: Collection[str]) -> str:
     for number in reversed(list(numbers_in(text))) if unchecked else ():
         if number.text in unchecked:
             text = text[: number.end] + MARK + text[number.end :]
@@ -83,13 +83,13 @@ def _gauges(decision: Decision) -> list[Gauge]:
     figures = [
         ("Score", decision.score, f"A standard lock needs {STANDARD}"),
         ("Agreement", terms.agreement, f"{backers} of {count(len(decision.positions), 'analyst')}"),
-        ("Objections", terms.objections, _tally(each.ruling for each in decision.objections)),
-        ("Premises", terms.premises, _tally(each.support for each in standing(decision.premises))),
+        ("Objections", terms.objections, _ruling_counts(each.ruling for each in decision.objections)),
+        ("Premises", terms.premises, _ruling_counts(each.support for each in unstruck(decision.premises))),
     ]
     return [Gauge(name, n, _floor(n) if name == "Score" else f"{n:.2f}", note) for name, n, note in figures]
 
 
-def _tally(rulings: Iterable[str | None]) -> str:
+def _ruling_counts(rulings: Iterable[str | None]) -> str:
     return ", ".join(f"{n} {word or 'not ruled on'}" for word, n in Counter(rulings).most_common()) or "None"
 
 
@@ -168,11 +168,11 @@ def _sources(decision: Decision) -> Bullets:
 
 def _objection(objection: Objection, decision: Decision) -> Item:
     unchecked = decision.unchecked_figures
-    ruling = [Item(marked(objection.reason, unchecked), "Ruling:")] if objection.reason else []
+    ruling = [Item(with_unchecked_marks(objection.reason, unchecked), "Ruling:")] if objection.reason else []
     test = [Item(objection.wrong_if, "Wrong if:")] if objection.ruling != "refuted" else []
     fate = f"{objection.severity}, {objection.ruling}" if objection.ruling else "not ruled on"
     return Item(
-        marked(objection.claim, unchecked),
+        with_unchecked_marks(objection.claim, unchecked),
         f"{objection.id}, {fate}.",
         [*ruling, *test],
         _TONES[objection.ruling],
@@ -186,9 +186,9 @@ def _premise(premise: Premise, decision: Decision) -> Item:
     quote = [Item(f"“{premise.quote}” ({premise.citation})")] if premise.citation else []
     # The reason for a correction would bring back what it corrects.
     is_doubted = premise.support not in (None, "supported") and not premise.corrected
-    doubt = [Item(marked(premise.reason, unchecked), "Ruling:")] * is_doubted
+    doubt = [Item(with_unchecked_marks(premise.reason, unchecked), "Ruling:")] * is_doubted
     lead = f"{premise.id}, {'corrected, ' * premise.corrected}{premise.support or 'not ruled on'}."
-    return Item(marked(premise.claim, unchecked), lead, quote + doubt, _TONES[premise.support])
+    return Item(with_unchecked_marks(premise.claim, unchecked), lead, quote + doubt, _TONES[premise.support])
 
 
 def _position(position: Position, decision: Decision) -> Item:
@@ -196,7 +196,7 @@ def _position(position: Position, decision: Decision) -> Item:
     tone: Tone = "good" if position.choice == decision.leader else "warn"
     if position.corrected:
         return Item(_REPLACED, stance(position), [model], tone)
-    reasoning = marked(position.reasoning, decision.unchecked_figures)
+    reasoning = with_unchecked_marks(position.reasoning, decision.unchecked_figures)
     return Item(
         reasoning, stance(position), [Item(position.would_change_if, "Would change if:"), model], tone
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from accord.decide.prompts import lens
 from accord.decide.replies import HEADINGS, Shape
 from accord.decide.results import Decision, Earlier, Figure, Objection, Position, Premise
-from accord.decide.verdict.score import standing
+from accord.decide.verdict.score import unstruck
 from accord.domain.replies import Reply
 from accord.engine.briefs import joined, quoted
 
@@ -45,7 +45,7 @@ def case(decision: Decision) -> str:
         "The analysts reject every option. The memo must say why, and what to do instead."
         if decision.none_of_these
         else leading,
-        quoted("premises", "\n".join(map(_premise, standing(decision.premises)))),
+        quoted("premises", "\n".join(map(_premise, unstruck(decision.premises)))),
         quoted("objections", "\n".join(map(_objection, decision.objections))),
         figures and f"Code has computed these figures:\n{quoted('figures', figures)}",
     )

@@ -72,9 +72,9 @@ class Council:
         return bool(self.decision.options)
 
     async def blind_round(self) -> None:
-        request, carried = self.request, self._carried_objections()
+        request, kept = self.request, self._kept_objections()
         first = max(stopping.more_votes([], MAX_ANALYSTS, request.profile), 1 if request.quick else 2)
-        heard = await self._first_seats(first, with_contrarian=not (request.quick or carried))
+        heard = await self._first_seats(first, with_contrarian=not (request.quick or kept))
         self._seat(heard[:first])
         while more := stopping.more_votes(self._ballots(), MAX_ANALYSTS, request.profile):
             seated = len(self.decision.positions)
@@ -84,10 +84,10 @@ class Council:
         self.blind_ballots = self._ballots()
         for challenge in heard[first:]:
             self._challenge(challenge, "objections", self._inputs())
-        if carried:
-            self._objections = carried
+        if kept:
+            self._objections = kept
             self.room.move("CHALLENGED")
-            title, text = "Objections, kept from the earlier run", objections_text(carried)
+            title, text = "Objections, kept from the earlier run", objections_text(kept)
             self.room.post(request.panel.contrarian, title, text, produces=["objections"], consumes=[])
         self._find_leader()
 
@@ -225,7 +225,7 @@ class Council:
             self.request.panel.contrarian, title, text, produces=[name], consumes=seen, source=heard.answer
         )
 
-    def _carried_objections(self) -> list[Objection]:
+    def _kept_objections(self) -> list[Objection]:
         """Those of the run that this one replies to, unruled, if they cover every option."""
         earlier = self.request.earlier.objections if self.request.earlier and not self.request.quick else []
         if {each.option for each in earlier} != set(self.decision.options):

@@ -1,12 +1,12 @@
 """A decision as a memo: one page for whoever must act, then an appendix for whoever wants to check it."""
 
-from accord.decide.appendix import MARK, add_appendix, marked, stance
+from accord.decide.appendix import MARK, add_appendix, stance, with_unchecked_marks
 from accord.decide.replies import HEADINGS
 from accord.decide.results import BreakEven, Criterion, Decision, Figure, Objection, Position, Summary
 from accord.decide.results import Cell as Entry
 from accord.decide.verdict.figures import turned_in
 from accord.decide.verdict.numbers import spelled
-from accord.decide.verdict.score import standing
+from accord.decide.verdict.score import unstruck
 from accord.reports.blocks import Bullets, Cell, Code, Comparison, Item, Memo, Paragraph, Table, Tone, bullets
 from accord.reports.text import count, shortened, some
 
@@ -70,7 +70,7 @@ class _Page:
         return page
 
     def _marked(self, text: str) -> str:
-        shown = marked(text, self._decision.unchecked_figures)
+        shown = with_unchecked_marks(text, self._decision.unchecked_figures)
         self._marks += shown != text
         return shown
 
@@ -133,7 +133,7 @@ class _Page:
         backers = sorted(self._backers(), key=lambda each: not each.is_sound(self._decision.premises))
         if backers and backers[0].corrected:
             return self._list(
-                [p.claim for p in standing(self._decision.premises) if p.support != "contradicted"]
+                [p.claim for p in unstruck(self._decision.premises) if p.support != "contradicted"]
             )
         return Paragraph(self._marked(backers[0].reasoning)) if backers else None
 
@@ -222,7 +222,7 @@ class _Page:
 
     def _assumptions(self) -> list[str]:
         unverified = [
-            each.claim for each in standing(self._decision.premises) if each.support == "unverified"
+            each.claim for each in unstruck(self._decision.premises) if each.support == "unverified"
         ]
         return [*unverified, *dict.fromkeys(fact for each in self._backers() for fact in each.missing_facts)][
             :4

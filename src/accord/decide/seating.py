@@ -12,7 +12,7 @@ from accord.decide.prompts import lens
 from accord.decide.replies import Analysis, Challenge, Framing, Quotable, Reconsidered, Shape, Validation
 from accord.decide.results import FRAMER, DecideRequest, Decision, Position
 from accord.decide.verdict.evidence import Material
-from accord.decide.verdict.score import standing
+from accord.decide.verdict.score import unstruck
 from accord.decide.verdict.stopping import next_voter
 from accord.domain.replies import R
 from accord.domain.workers import WorkerInfo
@@ -61,7 +61,7 @@ class Seating:
 
     def analyst_again(self, index: int, decision: Decision) -> Ask[Reconsidered]:
         own = decision.positions[index]
-        ids = [*(each.id for each in decision.objections), *(each.id for each in standing(decision.premises))]
+        ids = [*(each.id for each in decision.objections), *(each.id for each in unstruck(decision.premises))]
         shape = self._shape(self.place_of(own.worker))
         return self._ask(
             replies.reconsidered_reply(tuple(decision.options), shape, ids),
@@ -92,7 +92,7 @@ class Seating:
         writes = writes and not shape.simple
         draft = replies.draft_reply(tuple(decision.options), replying=bool(earlier)) if writes else None
         objections = tuple(each.id for each in decision.objections)
-        premises = tuple(each.id for each in standing(decision.premises))
+        premises = tuple(each.id for each in unstruck(decision.premises))
         more = (lens("validator-again") * final, briefs.writing(replying=bool(earlier)) * writes)
         return self._ask(
             replies.validation_reply(objections, premises, shape, final=final, memo=draft),

@@ -110,7 +110,9 @@ class Attempt:
         except WorkerError as error:
             self.error = error
             self._begin()
-            self._end("failed", error.usage, fault=error.fault, message=describe(error), remark=error.remark)
+            self._end(
+                "failed", error.usage, fault=error.fault, message=failure_text(error), remark=error.remark
+            )
             raise
         except Paused as stop:
             if self._number:
@@ -128,7 +130,7 @@ class Attempt:
         if ask.inline and info.access == "text":
             parts.append(await ask.inline())
         if self._earlier and self._failed_as("invalid"):
-            problem = describe(self._earlier)
+            problem = failure_text(self._earlier)
             parts.append(f"Your last reply was not accepted: {problem}. Reply again, with one JSON object.")
         lens, brief = f"Seat: {ask.seat}\n\n{ask.lens}", "\n\n".join(parts)
         self._text = f"{lens}\n\n{brief}"
@@ -190,7 +192,7 @@ class Attempt:
             self.out_of_patience = True
             raise error
         wait = seconds_before_retry(error, tries)
-        self._record("retrying", fault=error.fault, message=describe(error), seconds=round(wait, 3))
+        self._record("retrying", fault=error.fault, message=failure_text(error), seconds=round(wait, 3))
         pool.cool(self.worker, error.retry_after or 0)
         with self.clock.stopped():
             await asyncio.sleep(wait)
@@ -270,6 +272,6 @@ class Attempt:
         return self._earlier is not None and self._earlier.fault == fault
 
 
-def describe(error: WorkerError) -> str:
+def failure_text(error: WorkerError) -> str:
     """A failure's words, fit to store and to show."""
     return without_keys(str(error))[:MESSAGE_CHARS].encode(errors="replace").decode().rstrip(". ")

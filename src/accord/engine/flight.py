@@ -10,7 +10,7 @@ from accord.domain.base import Json
 from accord.domain.errors import AccordError, Paused, Unfilled
 from accord.domain.workers import WorkerError
 from accord.engine.asks import Ask
-from accord.engine.attempt import Attempt, RunContext, describe
+from accord.engine.attempt import Attempt, RunContext, failure_text
 from accord.engine.retries import seconds_before_retry
 from accord.workers.base import Worker
 
@@ -158,7 +158,7 @@ class Flight:
 
 
 def no_worker(seat: str, troubles: Mapping[Worker, WorkerError]) -> AccordError:
-    causes = " ".join(f"{worker.info.name}: {describe(error)}." for worker, error in troubles.items())
+    causes = " ".join(f"{worker.info.name}: {failure_text(error)}." for worker, error in troubles.items())
     if any(error.fault == "usage_limit" for error in troubles.values()):
         return Paused(f"A provider's usage limit stopped {seat}. {causes}")
     cannot_edit = "None of the named workers can edit files (`local` can rewrite those given with -f)."

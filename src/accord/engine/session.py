@@ -18,7 +18,7 @@ from accord.domain.events import Listener
 from accord.domain.options import RunOptions, listed
 from accord.domain.profile import Profile, ProfileKind
 from accord.domain.results import Limits
-from accord.engine.attempt import RunContext, describe
+from accord.engine.attempt import RunContext, failure_text
 from accord.engine.forecast import dry_run
 from accord.engine.kinds import Kind, Q, S
 from accord.engine.latency import LatencyStats
@@ -183,7 +183,7 @@ def _require_same_rules(record: Record) -> None:
 def _terms(pool: WorkerPool, limits: Limits) -> Json:
     return {
         "workers": [worker.info.to_json() for worker in pool.workers],
-        "unable": {worker.info.name: describe(error) for worker, error in pool.out.items()},
+        "unable": {worker.info.name: failure_text(error) for worker, error in pool.out.items()},
         "limits": limits.to_json(),
     }
 

@@ -85,7 +85,7 @@ def _order(workers: tuple[str, ...], *, thrifty: bool) -> list[str]:
     return [attempt.worker for attempt in tried]
 
 
-def outcome(attempts: Sequence[Sample], false_pass: float) -> Outcome:
+def expected_outcome(attempts: Sequence[Sample], false_pass: float) -> Outcome:
     """The first patch to pass the check ends the climb. The result is the mean over which wrong ones pass."""
     reached, calls, cost = 1.0, 0.0, 0.0
     priced = all(attempt.cost is not None for attempt in attempts)

@@ -87,8 +87,8 @@ def compare_cascades(items: Sequence[Item], design: Design) -> EvalResult:
         learned.append((profile, (profile or listed).workers[0]))
         for index in held_out * plan.shuffles:
             for name, attempts in cascade.attempts_by_policy(items[index], profile or listed, luck).items():
-                perfect.add(name, index, cascade.outcome(attempts, 0))
-                weak.add(name, index, cascade.outcome(attempts, cascade.FALSE_PASS))
+                perfect.add(name, index, cascade.expected_outcome(attempts, 0))
+                weak.add(name, index, cascade.expected_outcome(attempts, cascade.FALSE_PASS))
     result = _result(items, plan, perfect, learned)
     for policy, weaker in zip(result.policies, weak.policies(), strict=True):
         policy.weak_check = weaker

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from accord.domain.errors import Refused
 from accord.git.change import Change, NotReviewed, Origin
-from accord.git.diffs import MAX_DIFF_BYTES, not_text, readable, without_secrets
+from accord.git.diffs import MAX_DIFF_BYTES, change_for_seats, not_text, readable
 from accord.git.names import shown
 from accord.git.overlay import Overlay
 from accord.git.revisions import commit_named, messages, resolve
@@ -28,7 +28,7 @@ class Read(NamedTuple):
 
 
 def change_between(trees: Trees, source: str, purpose: str = "") -> Change:
-    return without_secrets(diff_trees(trees), tree=trees.tree, source=source, purpose=purpose)[0]
+    return change_for_seats(diff_trees(trees), tree=trees.tree, source=source, purpose=purpose)[0]
 
 
 def read_commits(repository: Overlay, target: str, purpose: str = "") -> Read:
@@ -80,7 +80,7 @@ def read_patch(
         if named == {file.path for file in change.files} | {left.file for left in change.not_reviewed}:
             return Read(change, origin, trees)
     digest = hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
-    return Read(without_secrets(diff, tree=digest, source=source, purpose=purpose)[0])
+    return Read(change_for_seats(diff, tree=digest, source=source, purpose=purpose)[0])
 
 
 def find_again(store: Store, origin: Origin, tree: str) -> Trees | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
 from accord.domain.errors import StorageError
-from accord.git.diffs import MAX_FILE_BYTES, SECRET, scrub, without_secrets
+from accord.git.diffs import MAX_FILE_BYTES, SECRET, change_for_seats, scrub
 from accord.git.names import shown
 from accord.git.snapshots import LINK, leads_out
 from accord.git.store import Store
@@ -125,7 +125,7 @@ def _once(make: Callable[[], T]) -> Callable[[], T]:
 
 
 def _listed(trees: Trees) -> _Listing:
-    change, values = without_secrets(diff_trees(trees), tree=trees.tree)
+    change, values = change_for_seats(diff_trees(trees), tree=trees.tree)
     secret = {left.file for left in change.not_reviewed if left.reason == SECRET}
     files = {}
     for row in names(trees.store.git("ls-tree", "-r", "-l", "-z", trees.tree)):

@@ -9,7 +9,7 @@ from pathlib import Path
 from accord.domain.errors import StorageError
 from accord.git.listing import installed_above
 from accord.git.store import Store
-from accord.process.git import GitError, git, joined, names
+from accord.process.git import GitError, git, names, nul_separated
 from accord.process.scratch import discard
 
 
@@ -58,14 +58,18 @@ class Copy:
         changed = self.changed()
         # Removed first, since git lists nothing in a folder that has the name of a tracked file.
         if gone := {path for path in changed if not holds_file(self.path, path)}:
-            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(gone))
+            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(gone))
         new = [path for path in self._new_files() if path not in withheld]
         if not changed and not new:
             return self.tree
         present = [path for path in (*changed, *new) if path not in gone]
         if changed:  # or git could take one that was edited within the second for unchanged
-            self._git_on_trust("update-index", "--force-remove", "-z", "--stdin", stdin=joined(changed))
-        self._git_on_trust("update-index", "--add", "--replace", "-z", "--stdin", stdin=joined(present))
+            self._git_on_trust(
+                "update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(changed)
+            )
+        self._git_on_trust(
+            "update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_separated(present)
+        )
         self.tree = self._git_on_trust("write-tree").decode().strip()
         return self.tree
 

@@ -131,7 +131,7 @@ def readable(text: str) -> str:
     return text if text.isascii() else as_text(text.encode(errors="surrogateescape"))
 
 
-def without_secrets(
+def change_for_seats(
     diff: Diff, *, tree: str, source: str = "", purpose: str = ""
 ) -> tuple[Change, list[str]]:
     """The change that seats may see, and the values of the credentials that were taken out of it."""

@@ -14,7 +14,7 @@ from accord.git.diffs import MAX_FILE_BYTES, TOO_LARGE, not_text
 from accord.git.listing import CACHES, is_installed
 from accord.git.names import shown
 from accord.git.store import Store
-from accord.process.git import git, joined, names
+from accord.process.git import git, names, nul_separated
 
 MAX_CHANGED_FILES = 50_000
 MAX_CHANGED_BYTES = 1_000_000_000
@@ -61,13 +61,21 @@ class Overlay:
             self.store.git("read-tree", base, index=index)
             present = [path for path in paths if self._is_present(path)]
             absent = set(paths) - set(present)
-            git(self.root, "update-index", "--force-remove", "-z", "--stdin", stdin=joined(absent), env=env)
+            git(
+                self.root,
+                "update-index",
+                "--force-remove",
+                "-z",
+                "--stdin",
+                stdin=nul_separated(absent),
+                env=env,
+            )
             command = ("-c", f"core.filemode={self._keeps_modes()}", "update-index", "--add", "--replace")
             self.filtered |= (filtered := self._filters(present, index))
             if filtered:
                 self._add_filtered(filtered, index)
             plain = (path for path in present if path not in filtered)
-            git(self.root, *command, "-z", "--stdin", stdin=joined(plain), env=env)
+            git(self.root, *command, "-z", "--stdin", stdin=nul_separated(plain), env=env)
             return _written(self.store, index)
 
     def _filters(self, paths: Sequence[str], index: Path) -> dict[str, str]:
@@ -81,7 +89,7 @@ class Overlay:
 
         def assigned(*options: str) -> list[str]:
             ask = ("check-attr", *options, "-z", "--stdin", "filter")
-            return names(git(self.root, *ask, stdin=joined(paths), env=self._own_index(index)))[2::3]
+            return names(git(self.root, *ask, stdin=nul_separated(paths), env=self._own_index(index)))[2::3]
 
         found = zip(paths, assigned("--cached"), assigned(), strict=True)
         return {path: now for path, before, now in found if before == now and now in drivers}
@@ -94,7 +102,7 @@ class Overlay:
         ]
         options = [part for setting in settings for part in ("-c", setting)]
         command = ("update-index", "--add", "--replace", "-z", "--stdin")
-        git(self.root, *options, *command, stdin=joined(filtered), env=self._own_index(index))
+        git(self.root, *options, *command, stdin=nul_separated(filtered), env=self._own_index(index))
 
     def _own_index(self, index: Path) -> dict[str, str]:
         """The user's settings, with the store's objects and index."""
@@ -131,7 +139,7 @@ class Overlay:
         )
         command, env = ("check-ignore", "-z", "--verbose", "--stdin"), {"GIT_LITERAL_PATHSPECS": "0"}
         found = names(
-            git(self.root, *command, stdin=joined(f"./{path}" for path in ignored), env=env, ok=(0, 1))
+            git(self.root, *command, stdin=nul_separated(f"./{path}" for path in ignored), env=env, ok=(0, 1))
         )
         matches = zip(found[::4], map(int, found[1::4]), found[3::4], strict=True)
         return [
@@ -160,7 +168,7 @@ def edited(store: Store, tree: str, entries: Sequence[str]) -> str:
     """A tree with entries of the form "MODE BLOB<tab>PATH" set. Mode 0 removes one."""
     with store.spare_index() as index:
         store.git("read-tree", tree, index=index)
-        store.git("update-index", "-z", "--index-info", stdin=joined(entries), index=index)
+        store.git("update-index", "-z", "--index-info", stdin=nul_separated(entries), index=index)
         return _written(store, index)
 
 

@@ -7,7 +7,7 @@ from accord.git.store import Store
 from accord.git.tree_diffs import read_blobs
 from accord.git.unified import parse_diff
 from accord.inputs.text import as_text
-from accord.process.git import failure, start_git
+from accord.process.git import git_error, start_git
 from accord.screening.encryption import encrypted, encrypted_binary
 from accord.screening.secrets import find_credentials
 
@@ -71,7 +71,7 @@ def _sections(store: Store, base: str, tree: str, *settings: str) -> list[bytes]
             return None
         _, err = job.communicate()
     if job.returncode:
-        raise failure(err)
+        raise git_error(err)
     return re.split(rb"^(?=diff --git )", patch, flags=re.MULTILINE)[1:]
 
 

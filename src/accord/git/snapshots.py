@@ -15,7 +15,7 @@ from accord.domain.errors import Refused, StorageError
 from accord.git.copies import is_real
 from accord.git.listing import Listing, list_folder, list_repository
 from accord.git.store import Store
-from accord.process.git import failure, start_git
+from accord.process.git import git_error, start_git
 from accord.screening.secrets import is_secret_file
 
 MAX_BYTES = 8 * 1024**3
@@ -109,7 +109,7 @@ def _import(store: Store, entries: Iterable[_Entry]) -> Snapshot:
             pipe.write(b"done\n")
         _, err = job.communicate()
     if job.returncode:
-        raise StorageError(f"Cannot store a snapshot in {store.folder}: {failure(err)}")
+        raise StorageError(f"Cannot store a snapshot in {store.folder}: {git_error(err)}")
     snapshot.tree = store.git("rev-parse", "main^{tree}").decode().strip()
     return snapshot
 

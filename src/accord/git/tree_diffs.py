@@ -22,7 +22,7 @@ from accord.git.names import shown
 from accord.git.store import Store
 from accord.git.unified import parse_diff, parse_hunks
 from accord.inputs.text import as_text
-from accord.process.git import GitError, failure, names, start_git
+from accord.process.git import GitError, git_error, names, start_git
 
 SUBMODULE = "160000"
 _SHAPE = ("--unified=8", "--ignore-cr-at-eol", "--no-ext-diff", "--no-textconv", "--full-index")
@@ -119,7 +119,7 @@ def _patch(trees: Trees) -> str:
             "This is a partial clone that lacks files of the change. `git diff` on it will fetch them."
         )
     if process.returncode:
-        raise failure(errors)
+        raise git_error(errors)
     return patch.decode(errors="surrogateescape")
 
 

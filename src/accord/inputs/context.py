@@ -15,7 +15,7 @@ from accord.domain.errors import Refused
 from accord.inputs.documents import Read, clean, printable, read_file
 from accord.inputs.readers.folders import walk
 from accord.inputs.readers.pdf.reader import stop_readers
-from accord.inputs.readers.wording import some
+from accord.inputs.readers.wording import first_places
 from accord.inputs.text import Unreadable
 from accord.screening.secrets import redact
 
@@ -85,7 +85,7 @@ def _read_files(listed: dict[Path, list[_File]], code: bool) -> Read:
                     reasons[file], outcome = outcome, Read(unread=[Unread(name=file.name, reason=outcome)])
                 total.add(outcome, file.name)
             if all(why := {reasons[file] for file in files}):
-                said = some(sorted(why)) or "it is empty"
+                said = first_places(sorted(why)) or "it is empty"
                 raise _refusal(given, f"nothing in it can be read ({said})" if os.path.isdir(given) else said)  # noqa: PTH112
     return total
 

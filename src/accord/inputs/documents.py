@@ -8,7 +8,7 @@ from accord.domain.errors import Refused
 from accord.inputs.readers.folders import HELD_BACK
 from accord.inputs.readers.formats import read_parts
 from accord.inputs.readers.parts import MAX_CHARACTERS, Attachment, Gap
-from accord.inputs.readers.wording import some
+from accord.inputs.readers.wording import first_places
 from accord.inputs.text import Unreadable
 from accord.screening.secrets import is_secret_file, redact
 
@@ -54,7 +54,9 @@ def read_file(name: str, data: bytes, *, code: bool = False, depth: int = 0) -> 
         read.documents.append(Document(name=name, passages=passages))
     _add_attachments(read, name, attachments, depth)
     if read.unread and not read.documents:
-        raise Unreadable(f"it has no readable text: {redact(some([each.reason for each in read.unread]))}")
+        raise Unreadable(
+            f"it has no readable text: {redact(first_places([each.reason for each in read.unread]))}"
+        )
     return read if read.documents else Read(unread=[Unread(name=name, reason="it is empty")])
 
 

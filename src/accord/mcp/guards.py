@@ -39,7 +39,7 @@ def workspace_at(given: str) -> Path:
     return folder
 
 
-def files_in(workspace: Path, names: list[str]) -> list[str]:
+def paths_inside(workspace: Path, names: list[str]) -> list[str]:
     """Their real paths. A folder's own links and secret files are left out when it is read."""
     paths = []
     for name in names:

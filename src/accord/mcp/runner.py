@@ -19,7 +19,7 @@ from accord.domain.options import RunOptions
 from accord.domain.results import Result
 from accord.engine.intake import read_screened
 from accord.mcp import tickets, tools
-from accord.mcp.guards import files_in, named_workers, workspace_at
+from accord.mcp.guards import named_workers, paths_inside, workspace_at
 from accord.mcp.launch import LONGEST_LINE
 from accord.record.ledger import Ledger
 from accord.workers.host import HOSTING, Hosting
@@ -86,11 +86,11 @@ class _Runner:
             run_id, earlier = _earlier(call)
             self._ticket = tickets.Ticket(workspace=earlier.workspace, check=earlier.check)
             return accord.reply_async(
-                run_id, dict(call)["text"], files=files_in(Path.cwd(), call.files), **run
+                run_id, dict(call)["text"], files=paths_inside(Path.cwd(), call.files), **run
             )
         os.chdir(workspace := workspace_at(call.workspace))
         self._ticket = tickets.Ticket(workspace=str(workspace), check=getattr(call, "check", ""))
-        return _start(call, files_in(workspace, call.files), run)
+        return _start(call, paths_inside(workspace, call.files), run)
 
     def _hear(self, event: Event) -> None:
         if event.type in ("started", "resumed"):

@@ -26,7 +26,7 @@ from accord.plan.briefs import Problem
 from accord.plan.prompts import lens
 from accord.plan.replies import THINKERS, Amendment, Intake, Merge, Thinker
 from accord.plan.results import Conventions, Deliberation, Position, Round, RoundKind
-from accord.plan.verdict import chains_due, conclude, drafts, next_move, standing, thinking_exit, unmet
+from accord.plan.verdict import chains_due, drafts, next_move, settle_panel, standing, thinking_exit, unmet
 
 JUDGE = "meta-judge"
 CONCLUSION_CHARS = 2500  # the usual size of what one seat hands the judge
@@ -63,7 +63,7 @@ async def deliberate(
     while True:
         move, why = next_move(outcome.rounds)
         if move not in moves:
-            return conclude(outcome, stall=why)
+            return settle_panel(outcome, stall=why)
         await moves[move]()
 
 

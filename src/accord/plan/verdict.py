@@ -75,7 +75,7 @@ def next_move(rounds: Sequence[Round]) -> tuple[Move, str]:
     return move, why
 
 
-def conclude(outcome: Deliberation, stall: str) -> None:
+def settle_panel(outcome: Deliberation, stall: str) -> None:
     """Fill in the agreed plan or, after a stall, the user's options."""
     merge = drafts(outcome.rounds)[-1]
     held = [p.objection for p in standing(outcome.rounds) if p.blocks and p.objection]

@@ -16,7 +16,7 @@ _GONE = (psutil.Error, OSError)
 _ROUNDS = 20
 
 
-def tagged(env: Mapping[str, str], tag: str) -> dict[str, str]:
+def env_with_tag(env: Mapping[str, str], tag: str) -> dict[str, str]:
     """`env` with one more tag. An outer Accord's tags stay, so that it too finds these processes."""
     return {**env, TAGS: f"{os.environ.get(TAGS, '')} {tag}".strip()}
 

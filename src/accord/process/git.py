@@ -39,7 +39,7 @@ def git(
         finally:
             process.kill()
     if process.returncode not in ok:
-        raise failure(err)
+        raise git_error(err)
     return out
 
 
@@ -73,7 +73,7 @@ def start_git(
         raise GitError(f"Cannot run git: {cause}.") from error
 
 
-def failure(stderr: bytes) -> GitError:
+def git_error(stderr: bytes) -> GitError:
     return GitError(f"git failed: {stderr.decode(errors='replace').strip()[:1000] or 'it was stopped'}")
 
 
@@ -92,7 +92,7 @@ def names(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def joined(fields: Iterable[str]) -> bytes:
+def nul_separated(fields: Iterable[str]) -> bytes:
     """Fields as `-z` input."""
     return os.fsencode("".join(f"{field}\0" for field in fields))
 

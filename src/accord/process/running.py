@@ -58,13 +58,13 @@ async def run_process(
     """
     import psutil
 
-    from accord.process.descendants import Family, tagged
+    from accord.process.descendants import Family, env_with_tag
 
     tag, started = _new_tag(), time.monotonic()
     family = Family(tag, strangers=psutil.pids())
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(family.kill)  # needs no await, so a second cancellation cannot skip it
-        process = _start(command, cwd, tagged(child_env() if env is None else env, tag), merge_stderr)
+        process = _start(command, cwd, env_with_tag(child_env() if env is None else env, tag), merge_stderr)
         family.session = process.pid
         pipes = cleanup.enter_context(contextlib.closing(Pipes(process, stdin, max_output)))
         pipes.stdout.watch = watch

@@ -130,11 +130,11 @@ def rule_again(lack: str) -> str:
 
 def _claim(finding: Finding) -> str:
     claim = [f"At: {finding.place}", f"Code: {finding.quote}", f"Problem: {finding.problem}"]
-    if grounds := finding.grounds:
+    if justification := finding.grounds:
         claim += [
-            f"Fails: {grounds.goal_term}",
-            f"Evidence: {grounds.evidence}",
-            f"Trigger: {grounds.trigger}",
+            f"Fails: {justification.goal_term}",
+            f"Evidence: {justification.evidence}",
+            f"Trigger: {justification.trigger}",
         ]
     return "The claim:\n" + quoted("claim", "\n".join(claim))
 
@@ -159,7 +159,7 @@ def _ran(where: str, ran: Ran | None) -> str:
     return f"{where}, it {ending}" + (f":\n{quoted('output', ran.output)}" if ran.output else ".")
 
 
-def excerpt(path: str, text: str, line: int) -> str:
+def code_around(path: str, text: str, line: int) -> str:
     """The code around a citation, for a worker that cannot open the file."""
     first = max(line - EXCERPT_LINES, 1)
     lines = text.split("\n")[first - 1 : line + EXCERPT_LINES]

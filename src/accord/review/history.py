@@ -17,9 +17,9 @@ from accord.record.rulings import rulings_on
 from accord.record.seal import public_key
 from accord.review.memory import Memory, memory_of, with_rulings
 from accord.review.results import Dismissal, Finding, Line, ReviewRequest, ReviewResult
-from accord.review.verdict.findings import dismiss
+from accord.review.verdict.findings import mark_dismissed
 
-MOST_RUNS = 200  # of one branch; a ruling is also carried from each review to the next
+MOST_RUNS = 200  # of one branch; a ruling is also passed from each review to the next
 _SCOPE = "~reviews"
 
 
@@ -90,5 +90,5 @@ def dismissed_in(ledger: Ledger, run: str) -> Iterator[Finding]:
     for finding in memory.findings if memory else []:
         if ruling := rulings.get(finding.id):
             finding.dismissal = Dismissal(by=ruling.by, note=ruling.note, at=ruling.at)
-            dismiss(finding, finding)
+            mark_dismissed(finding, finding)
             yield finding

@@ -12,7 +12,7 @@ from accord.review.replies import Citation
 from accord.review.results import Dismissal, Finding, Recalled, ReviewRequest, ReviewResult
 from accord.review.verdict import reach
 from accord.review.verdict.citations import Place, by_quotation, in_diff, in_text
-from accord.review.verdict.findings import dismiss, is_again
+from accord.review.verdict.findings import is_again, mark_dismissed
 
 
 class Seen(Model):
@@ -34,7 +34,7 @@ class Memory(Model):
         """Whether there is such a finding."""
         found = [finding for finding in self.findings if finding.id == id]
         for finding in found:
-            dismiss(finding, finding.model_copy(update={"dismissal": dismissal}))
+            mark_dismissed(finding, finding.model_copy(update={"dismissal": dismissal}))
         return bool(found)
 
 
@@ -186,7 +186,7 @@ def with_rulings(memory: Memory, ruled: Iterable[Finding], paths: Sequence[str])
             f for f in memory.findings if f.id == finding.id and f.identity[:3] == finding.identity[:3]
         )
         if mine := known.get(finding.identity) or next((f for f in reworded if is_again(finding, f)), None):
-            dismiss(mine, finding.model_copy(update={"id": mine.id}))
+            mark_dismissed(mine, finding.model_copy(update={"id": mine.id}))
         elif finding.file in paths or finding.file is None:
             known[finding.identity] = finding.model_copy(update={"id": ""})
             memory.findings.append(known[finding.identity])

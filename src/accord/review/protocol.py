@@ -11,9 +11,9 @@ from accord.git.store import scratch_store
 from accord.git.tree_diffs import Trees
 from accord.reports.text import count
 from accord.review.briefs import NO_CHECK, ReviewInput
-from accord.review.carry import Carry
 from accord.review.check import LazySite, check_change
 from accord.review.memory import Code
+from accord.review.reconciling import Reconciler
 from accord.review.reproduce import Reproducer
 from accord.review.results import FIX, PASSED, Checked, Finding, ReviewRequest, ReviewResult
 from accord.review.seats import Seats
@@ -62,7 +62,9 @@ async def _judge(
     result.exit, result.reused = None, [path for path in result.reviewed if path in subject.reused]
     if not (result.reviewed or any(finding.stands for finding in result.findings) or request.change.files):
         result.findings.append(own.doubt("None of the changed files could be reviewed.", []))
-    await Carry(Seats(run, subject, checkouts, runner), request, Code(request.change, checkouts)).into(result)
+    await Reconciler(Seats(run, subject, checkouts, runner), request, Code(request.change, checkouts)).into(
+        result
+    )
 
 
 def input_of(request: ReviewRequest, check: Checked | None = None) -> ReviewInput:

@@ -58,9 +58,13 @@ def finding_blocks(finding: Finding, terms: dict[str, str], *, fix: bool = True)
         Item(f"{finding.undecided}." if finding.undecided else "", "Undecided:"),
         Item(finding.remedy, "Fix:"),
     ]
-    if grounds := finding.grounds:
-        failed = f"{grounds.goal_term}, {shortened(terms.get(grounds.goal_term, ''), 120)}"
-        facts += [Item(grounds.trigger, "When:"), Item(grounds.evidence, "Evidence:"), Item(failed, "Fails:")]
+    if basis := finding.grounds:
+        failed = f"{basis.goal_term}, {shortened(terms.get(basis.goal_term, ''), 120)}"
+        facts += [
+            Item(basis.trigger, "When:"),
+            Item(basis.evidence, "Evidence:"),
+            Item(failed, "Fails:"),
+        ]
     facts += [
         Item(_raisers(finding), "Raised by:", _echoes(finding)),
         Item(finding.confirmation or "", "Confirmer:"),

@@ -146,7 +146,7 @@ class Seats:
     async def _around(self, finding: Finding) -> str:
         path = finding.file or ""
         text = await self._checkouts.read(path)
-        return joined(briefs.NO_FILES, briefs.excerpt(path, text, finding.line or 1) if text else "")
+        return joined(briefs.NO_FILES, briefs.code_around(path, text, finding.line or 1) if text else "")
 
     async def _locate(self, key: str, citation: Citation) -> Place:
         """What the stored diff cannot settle is looked up in the tree, and recorded for `verify`."""

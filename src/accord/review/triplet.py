@@ -26,7 +26,7 @@ from accord.review.verdict.findings import (
     leave_open,
     ordered,
 )
-from accord.review.verdict.table import counted, review_exit, table
+from accord.review.verdict.table import counted_verdict, review_exit, table
 
 MOST_OTHER_CLAIMS = 20
 
@@ -180,7 +180,7 @@ def _verdict(report: Report, findings: Sequence[Finding]) -> SeatVerdict:
         part=report.number,
         worker=answer.worker.name,
         verdict=answer.reply.verdict,
-        counted=counted(seat, answer.reply.verdict, raised),
+        counted=counted_verdict(seat, answer.reply.verdict, raised),
         summary=answer.reply.summary,
         bare=answer.work == {"tree": None},
     )

@@ -65,15 +65,6 @@ def screen_text(text: str, name: str) -> list[Finding]:
     return _findings(name, joined, all_hits(joined.text))
 
 
-def screen_context(context: Context) -> list[Finding]:
-    """What would stop a run that was given this material and no flags."""
-    try:
-        screen({}, context, Policy())
-    except ScreenedOut as stop:
-        return stop.findings
-    return []
-
-
 def require_clean(texts: Mapping[str, str]) -> None:
     screen({}, Context(), Policy(), texts)
 

@@ -17,7 +17,7 @@ from accord.engine.run import Run
 from accord.git.applying import beyond_recovery
 from accord.git.change import Change
 from accord.git.checkouts import ReadOnlyCheckouts
-from accord.git.diffs import without_secrets
+from accord.git.diffs import change_for_seats
 from accord.git.edits import edits_in
 from accord.git.patches import MAX_PATCH_BYTES, patch_between
 from accord.git.tree_diffs import Trees, diff_trees
@@ -71,7 +71,7 @@ class Attempts:
         self.goal, self.plan_notes, self.project = request.goal, request.plan_notes, project
         self._run, self._request, self._result = run, request, result
         self._proof, self._taken = Proof(run, project, request), _Taken(tree="")
-        endings.describe(request, result)
+        endings.fill_from_request(request, result)
 
     @property
     def tried(self) -> list[Try]:
@@ -144,7 +144,7 @@ class Attempts:
 
         def read() -> Change:
             diff = diff_trees(self._trees(candidate.patch))
-            return without_secrets(diff, tree=candidate.tree, source="the patch")[0]
+            return change_for_seats(diff, tree=candidate.tree, source="the patch")[0]
 
         return await self._run.step(f"change/{candidate.tree}", Change, partial(asyncio.to_thread, read))
 

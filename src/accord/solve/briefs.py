@@ -115,7 +115,7 @@ def open_points(panel: Deliberation) -> list[str]:
     return list(dict.fromkeys(f"{kind}: {text}" for kind, text in points if names_something(text)))
 
 
-def open_questions(review: Review) -> str:
+def question_from_comments(review: Review) -> str:
     """The concrete question of the pass that follows a review of comments only."""
     doubts = [f"{f.place}: {f.problem}" for f in review.findings] or [v.summary for v in review.verdicts]
     lead = (

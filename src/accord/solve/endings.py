@@ -9,7 +9,7 @@ from accord.solve.seat import forecast
 from accord.solve.verdict.ladder import earns_panel, fit_to_accept
 
 
-def describe(request: SolveRequest, result: Solution) -> None:
+def fill_from_request(request: SolveRequest, result: Solution) -> None:
     result.task, result.root = request.title or request.goal.raw_user_input, request.root
     result.goal, result.plan = request.goal, request.plan
     result.checks, result.check_origin = request.check.commands if request.check else [], request.check_origin

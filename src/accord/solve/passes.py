@@ -10,7 +10,7 @@ from accord.review.triplet import one_seat, triplet
 from accord.solve import endings
 from accord.solve.attempts import Attempts
 from accord.solve.audit import audit
-from accord.solve.briefs import batch, check_report, open_questions
+from accord.solve.briefs import batch, check_report, question_from_comments
 from accord.solve.cross_check.protocol import CrossChecker
 from accord.solve.examiner import examiner_seat
 from accord.solve.pass_results import Gap, Pass
@@ -127,7 +127,9 @@ class Passes:
         review = await self._review(candidate, trigger)
         if review.exit == COMMENTS_ONLY and candidate.rung == "panel" and self._left:
             self._left -= 1
-            review = await self._review(candidate, "No seat approved or rejected.", open_questions(review))
+            review = await self._review(
+                candidate, "No seat approved or rejected.", question_from_comments(review)
+            )
         if review.exit in (None, COMMENTS_ONLY):
             raise _ForAPerson(f"no finding blocks it, but its review does not pass it: {_undecided(review)}")
         return gaps_in_review(review)

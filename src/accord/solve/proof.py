@@ -148,7 +148,7 @@ class _Runs:
         names = [] if whole else self._selection([*now.fixed, *(found.held or []), *now.lost], evidence.after)
         if fixes and found.data and (found.source or found.mixed):
             trial = await self._restored("old-data", evidence, [*found.test_side, *found.data], names)
-            evidence.needs_data = bool(green.unmet(self.baseline, evidence.after, trial))
+            evidence.needs_data = bool(green.worse_when_restored(self.baseline, evidence.after, trial))
             if not evidence.needs_data:
                 evidence.old_tests = trial
                 return
@@ -163,7 +163,7 @@ class _Runs:
         trial = await self._trial(step, label, tree, names)
         if self._is_whole(trial):
             return Trial(trial.run)
-        if green.unmet(self.baseline, evidence.after, trial):
+        if green.worse_when_restored(self.baseline, evidence.after, trial):
             return await self._trial(f"{step}-whole", label, tree, [])
         return trial
 

@@ -15,7 +15,7 @@ from accord.engine.verbs import blocking, verb
 from accord.inputs.issues import Issue, is_issue_url, read_issue
 from accord.plan.goals import contract, screened_goal
 from accord.process.sandbox import require_sandbox
-from accord.solve.endings import describe
+from accord.solve.endings import fill_from_request
 from accord.solve.options import SolveOptions
 from accord.solve.protocol import protocol
 from accord.solve.results import Solution, SolveRequest
@@ -144,7 +144,7 @@ async def seat_workers(session: Session, request: SolveRequest) -> None:
 
 
 def _foretell(request: SolveRequest, result: Solution) -> None:
-    describe(request, result)
+    fill_from_request(request, result)
     if result.dry_run:
         result.dry_run.material.append(f"Any file of {request.root} that a seat opens, without secret files")
         result.dry_run.material += ["The check's output, screened"] * bool(request.check)

@@ -9,7 +9,7 @@ from accord.domain.workers import WorkerInfo
 from accord.engine.memos import memo_of
 from accord.record.accounts import workers_in
 from accord.record.records import Record, require_sealed
-from accord.spacebase.attestation import attested, fingerprint
+from accord.spacebase.attestation import attested, attested_digest
 from accord.spacebase.messages import Act
 from accord.spacebase.questions import public
 from accord.spacebase.results import Destination
@@ -49,9 +49,9 @@ def all_acts(record: Record, room: Destination, sender: str) -> list[Act]:
     covered = {
         "sender": sender,
         "root": root,
-        "question": fingerprint(record.start["request"]["question"]),
+        "question": attested_digest(record.start["request"]["question"]),
         "posts": {
-            act.intent: fingerprint(act.payload) for act in acts if act.parent == root and not act.promise
+            act.intent: attested_digest(act.payload) for act in acts if act.parent == root and not act.promise
         },
         "seal": require_sealed(record).to_json(),
     }

@@ -22,7 +22,7 @@ def file_of(address: Address, suffix: str) -> Path:
     return config_dir() / "spacebase" / f"{name}.{suffix}"
 
 
-def origin_of(url: str) -> str:
+def url_origin(url: str) -> str:
     """The origin as the station spells it, since a proof must match the URL as a string."""
     try:
         parts = urlsplit(url.strip())
@@ -44,7 +44,7 @@ def checked_space_id(text: str) -> str:
 def named_station(given: str | None = None) -> str:
     """The station given, else SPACEBASE_URL, else the one joined last, else the public one."""
     last = [address.station for address in _joined()[-1:]]
-    return origin_of(given or variable("SPACEBASE_URL") or next(iter(last), PUBLIC_STATION))
+    return url_origin(given or variable("SPACEBASE_URL") or next(iter(last), PUBLIC_STATION))
 
 
 def named_space(station: str, given: str | None = None) -> Address | None:

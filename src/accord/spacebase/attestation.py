@@ -25,7 +25,7 @@ class Attestation(Model):
     signature: str
 
 
-def fingerprint(value: Any) -> str:
+def attested_digest(value: Any) -> str:
     """An act's hash, or "" if it has no canonical JSON, which is never so of Accord's own acts."""
     try:
         return digest(canonical(value))

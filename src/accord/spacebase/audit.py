@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from accord.record.chain import Broken
-from accord.spacebase.attestation import Attestation, attestation_in, fingerprint
+from accord.spacebase.attestation import Attestation, attestation_in, attested_digest
 from accord.spacebase.messages import Message
 
 
@@ -24,7 +24,7 @@ def outcome_in(
 
 def check_room(root: Message, interior: Sequence[Message], claim: Attestation) -> None:
     """Raise `Broken` unless the council's own posts are exactly those that it signed."""
-    if fingerprint(root.text.strip()) != claim.question:
+    if attested_digest(root.text.strip()) != claim.question:
         raise Broken("its question is not the one that the council heard")
     own = [message for message in interior if message.sender == claim.sender]
     if not any(act.type == "PROMISE" and act.promise == f"promise-{claim.seal.run_id}" for act in own):
@@ -33,7 +33,7 @@ def check_room(root: Message, interior: Sequence[Message], claim: Attestation) -
     for post_id, signed in claim.posts.items():
         if post_id not in posts:
             raise Broken(f"the post {post_id} is missing")
-        if fingerprint(posts[post_id].payload) != signed:
+        if attested_digest(posts[post_id].payload) != signed:
             raise Broken(f"the post {post_id} was altered")
     for post_id, post in posts.items():
         if post.fields.get("trace_id") == claim.seal.run_id and post_id not in claim.posts:

@@ -9,13 +9,13 @@ from accord.spacebase.addresses import (
     LOCAL,
     named_space,
     named_station,
-    origin_of,
     remember,
+    url_origin,
     variable,
 )
 from accord.spacebase.errors import NotMember
 from accord.spacebase.joining import Door, claim_door, commons_door, create_space, enrol, read_terms
-from accord.spacebase.keys import ensure_key, key_path, load_key
+from accord.spacebase.keys import ensure_key, key_file, load_key
 from accord.spacebase.local import PRINCIPAL
 from accord.spacebase.results import Address, Joined
 from accord.spacebase.sessions import Session, renew, stored_session
@@ -48,7 +48,7 @@ async def join_async(
         return Joined(kind="join", cost_usd=0, reason=reason, principal_id=PRINCIPAL, **dict(LOCAL))
     door = None if claim is None else claim_door(claim)
     origin = door.address.station if door else named_station(station)
-    if station and origin_of(station) != origin:
+    if station and url_origin(station) != origin:
         raise Refused(f"The claim is for {origin}, and --station names another.")
     if commons or (not (door or new) and variable("SPACEBASE_SPACE_ID") == COMMONS):
         door = commons_door(origin)
@@ -62,7 +62,7 @@ join = blocking(join_async)
 
 
 async def _rejoin(wire: Wire, address: Address) -> Session | None:
-    if not key_path().exists():
+    if not key_file().exists():
         return None
     try:
         return await persist(lambda: renew(wire, load_key(), address, stored_session(address)))
@@ -95,13 +95,13 @@ def _joined(address: Address, session: Session, words: str) -> Joined:
     return Joined(
         kind="join",
         cost_usd=0,
-        reason=f"{words} {address.space_id} at {address.station}. Keep {key_path()}: no other key can post as you.",
+        reason=f"{words} {address.space_id} at {address.station}. Keep {key_file()}: no other key can post as you.",
         notes=[
             f"{name} names another, and wins until it is unset."
             for name, value in named.items()
             if variable(name).rstrip("/") not in ("", value)
         ],
         principal_id=session.principal_id,
-        key_file=str(key_path()),
+        key_file=str(key_file()),
         **dict(address),
     )

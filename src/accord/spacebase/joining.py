@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from accord.domain.errors import Refused
-from accord.spacebase.addresses import COMMONS, file_of, origin_of
+from accord.spacebase.addresses import COMMONS, file_of, url_origin
 from accord.spacebase.errors import NotMember, StationError
 from accord.spacebase.keys import StationKey
 from accord.spacebase.locks import held
@@ -34,7 +34,7 @@ def commons_door(station: str) -> Door:
 
 
 def claim_door(url: str) -> Door:
-    station, parts = origin_of(url), urlsplit(url.strip())
+    station, parts = url_origin(url), urlsplit(url.strip())
     if parts.path.split("/")[1:2] == [COMMONS]:
         return commons_door(station)
     if not (found := CLAIM.fullmatch(f"{parts.path}?{parts.query}")):
@@ -46,7 +46,7 @@ def claim_door(url: str) -> Door:
 async def read_terms(wire: Wire, door: Door) -> bytes:
     reply = await persist(lambda: wire.request("GET", f"{door.path}/tos"))
     if reply.status != 200 or len(reply.body) > MAX_TERMS_BYTES:
-        moved = f" It redirects to {origin_of(reply.location)}." if reply.location.startswith("http") else ""
+        moved = f" It redirects to {url_origin(reply.location)}." if reply.location.startswith("http") else ""
         raise StationError(
             f"{wire.origin} gave no terms ({reply.status}). Is it a Spacebase1 station?{moved}"
         )

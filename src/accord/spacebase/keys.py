@@ -47,31 +47,31 @@ class StationKey:
         return jwt.encode({"alg": "RS256", **header}, fresh | claims, self._jwk)
 
 
-def key_path() -> Path:
+def key_file() -> Path:
     return config_dir() / "spacebase" / "key.pem"
 
 
 def load_key() -> StationKey:
     try:
         # Proving the primes of a key that was made here would add a third of a second to every command.
-        pem = key_path().read_bytes()
+        pem = key_file().read_bytes()
         private = serialization.load_pem_private_key(pem, None, unsafe_skip_rsa_key_validation=True)
     except (ValueError, TypeError):
         private = None
     if not isinstance(private, rsa.RSAPrivateKey):
         raise StorageError(
-            f"{key_path()} is not an RSA private key. Restore it, or move it away and join again."
+            f"{key_file()} is not an RSA private key. Restore it, or move it away and join again."
         )
     return StationKey(private)
 
 
 def ensure_key() -> StationKey:
     """The key, made on first use and never replaced: nothing else reaches the spaces that it claimed."""
-    if not key_path().exists():
+    if not key_file().exists():
         pem = rsa.generate_private_key(65537, KEY_BITS).private_bytes(
             serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         )
-        write_private(key_path(), pem, replace=False)
+        write_private(key_file(), pem, replace=False)
     return load_key()
 
 

@@ -9,7 +9,7 @@ from accord.domain.events import Event, Listener
 from accord.record.records import Record
 from accord.record.side import Side
 from accord.spacebase.acts import all_acts, opening_acts, root_id
-from accord.spacebase.attestation import fingerprint
+from accord.spacebase.attestation import attested_digest
 from accord.spacebase.errors import NotMember, SpaceFull, StationError
 from accord.spacebase.messages import Act, Space
 from accord.spacebase.outbox import Outbox
@@ -67,7 +67,7 @@ class Publisher:
     def _confirmed(self, record: Record, acts: list[Act], code: str | None, report: Publication) -> bool:
         """Whether the user has approved exactly these posts. If not, they are put in the report to be read."""
         scope, preview = f"{record.run_id}/space", "\n\n".join(map(_shown, acts))
-        wanted = fingerprint([report.station, report.space_id, preview])[:CODE_DIGITS]
+        wanted = attested_digest([report.station, report.space_id, preview])[:CODE_DIGITS]
         if record.final and code == wanted:
             self._side.put(scope, "confirmed", wanted)
         if self._side.get(scope, "confirmed") == wanted:

@@ -6,7 +6,7 @@ from accord.config.private import write_private
 from accord.domain.base import Model
 from accord.spacebase.addresses import file_of
 from accord.spacebase.errors import NoReply, NotMember
-from accord.spacebase.keys import StationKey, key_path
+from accord.spacebase.keys import StationKey, key_file
 from accord.spacebase.locks import held
 from accord.spacebase.results import Address
 from accord.spacebase.wire import Reply, Wire
@@ -43,7 +43,7 @@ async def renew(wire: Wire, key: StationKey, address: Address, stale: Session | 
         reply = await wire.request("POST", path, headers={"DPoP": key.proof("POST", wire.origin + path)})
         if reply.status == 401 and reply.complaint == "Unknown principal binding":
             raise NotMember(
-                f"The private key in {key_path()} is not enrolled in {address.space_id}, and a token cannot "
+                f"The private key in {key_file()} is not enrolled in {address.space_id}, and a token cannot "
                 "post without the key that it was issued to. `accord join` gives you a space to post in."
             )
         if reply.status == 404:

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from accord.spacebase.addresses import LOCAL, named_station, variable
 from accord.spacebase.client import Member, Onlooker
 from accord.spacebase.errors import NotMember
-from accord.spacebase.keys import key_path, load_key
+from accord.spacebase.keys import key_file, load_key
 from accord.spacebase.local import LocalSpace
 from accord.spacebase.messages import Space
 from accord.spacebase.results import Address
@@ -36,11 +36,11 @@ async def _admitted(wire: Wire, address: Address) -> Space:
 
 
 async def _member(wire: Wire, address: Address, token: str) -> Member:
-    if not key_path().exists():
+    if not key_file().exists():
         lack = "SPACEBASE_STATION_TOKEN alone can only read: each post" if token else "Each request"
         raise NotMember(
             f"{lack} must be signed with the RSA private key that enrolled in {address.space_id}, "
-            f"and there is none at {key_path()}. Put that key there, or run `accord join` for a key and "
+            f"and there is none at {key_file()}. Put that key there, or run `accord join` for a key and "
             "a space of your own."
         )
     key = load_key()

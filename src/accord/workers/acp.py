@@ -21,7 +21,7 @@ from pydantic import ValidationError
 from accord import __version__
 from accord.domain.workers import Access, Call, Completion, WorkerError, WorkerInfo
 from accord.inputs.text import as_text
-from accord.process.descendants import Family, tagged
+from accord.process.descendants import Family, env_with_tag
 from accord.process.environment import child_env
 from accord.process.scratch import own_folder, scratch_folder
 from accord.workers.acp_client import SeatClient
@@ -109,7 +109,7 @@ async def _started(
                 command,
                 shell=True,
                 cwd=folder,
-                env=tagged(env, tag),
+                env=env_with_tag(env, tag),
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=errors,

@@ -253,7 +253,7 @@ def is_third_party(gateway: str | None) -> bool:
     return host not in ("localhost", "127.0.0.1", "::1", "api.anthropic.com", "api.openai.com")
 
 
-def unreadable(path: Path, error: Exception) -> WorkerError:
+def settings_error(path: Path, error: Exception) -> WorkerError:
     """Going on without the user's settings could send their code to a vendor that they route around."""
     return WorkerError("unavailable", f"cannot read {path}, which may name a gateway: {error}")
 
@@ -267,4 +267,4 @@ def read_settings(path: Path) -> Json:
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, TypeError) as error:
-        raise unreadable(path, error) from None
+        raise settings_error(path, error) from None

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from accord.domain.base import Json
-from accord.workers.agent import unreadable
+from accord.workers.agent import settings_error
 
 KEPT_SETTINGS = (
     "chatgpt_base_url",
@@ -83,4 +83,4 @@ def _read(path: Path) -> Json:
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
-        raise unreadable(path, error) from None
+        raise settings_error(path, error) from None

@@ -71,7 +71,7 @@ async def _logged_in(name: str) -> WorkerInfo | None:
 async def _ollama_model() -> str | None:
     """The largest chat model that runs there. A cloud model would go to a vendor that nobody chose."""
     with contextlib.suppress(WorkerError, AccordError):
-        installed = await ollama.models(parse("ollama:any")) or []
+        installed = await ollama.list_models(parse("ollama:any")) or []
         if usable := [entry for entry in installed if ollama.chats_locally(entry)]:
             return str(max(usable, key=ollama.parameters)["name"])
     return None

@@ -16,7 +16,7 @@ from accord.workers.agent import (
     last,
     last_words,
     read_settings,
-    unreadable,
+    settings_error,
 )
 from accord.workers.agent_activity import doing
 from accord.workers.mentions import escape_mentions
@@ -146,7 +146,7 @@ def _dotenv() -> dict[str, str]:
     try:
         values = dotenv_values(path, interpolate=False, encoding="utf-8-sig") if path else {}
     except (OSError, ValueError) as error:
-        raise unreadable(path or _home(), error) from None
+        raise settings_error(path or _home(), error) from None
     ours = ("GEMINI_", "GOOGLE_", "CODE_ASSIST_", "HTTP", "NO_PROXY")
     return {name: value for name, value in values.items() if value and name.upper().startswith(ours)}
 

@@ -103,7 +103,7 @@ class Backlog:
 
     def _name(self, jobs: list[Job], origin: Origin) -> None:
         """A row is known by what it asks, so rows can be mended, added or moved between two runs of the command."""
-        terms = {name: _plain(value) for name, value in self._shared.items() if name not in _NOT_ASKED}
+        terms = {name: _as_strings(value) for name, value in self._shared.items() if name not in _NOT_ASKED}
         seen: Counter[str] = Counter()
         for job in jobs:
             assert job.task
@@ -258,6 +258,6 @@ def _cells(row: TaskResult) -> Json:
     return cells | {name: list(map(str, cells[name])) for name in ("conflicts_with", "fails_with")}
 
 
-def _plain(option: object) -> list[str]:
+def _as_strings(option: object) -> list[str]:
     """An option's value, however a caller spelled it."""
     return list(map(str, option if isinstance(option, list | tuple) else [option] * bool(option)))

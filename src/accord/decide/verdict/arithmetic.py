@@ -66,7 +66,7 @@ def check(reply: R, material: Material, earlier: Sequence[Figure] = ()) -> Check
     return Checked(reply, figures, own, faults, sheet.wrong or len(faults) > len(sheet.faults))
 
 
-def unchecked(texts: Iterable[str], material: Material, values: Iterable[float] = ()) -> list[str]:
+def unchecked_numbers(texts: Iterable[str], material: Material, values: Iterable[float] = ()) -> list[str]:
     """The numbers in these texts that are neither in the material, nor among `values`, nor a right sum's result."""
     texts = list(texts)
     numbers = [

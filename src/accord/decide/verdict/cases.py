@@ -20,7 +20,7 @@ from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Objection, Po
 from accord.decide.verdict.arithmetic import Checked, mended
 from accord.decide.verdict.evidence import Material
 from accord.decide.verdict.figures import Slip
-from accord.decide.verdict.score import standing
+from accord.decide.verdict.score import unstruck
 from accord.domain.blocking import names_something
 from accord.domain.workers import WorkerInfo
 
@@ -63,8 +63,8 @@ def leading_case(positions: Iterable[Position], choice: str, earlier: Sequence[P
     known = {_identity(premise): premise for premise in earlier}
     offered = {_identity(p): p for each in positions if each.choice == choice for p in each.premises}
     fresh = [premise.model_copy() for identity, premise in offered.items() if identity not in known]
-    last = max((int(premise.id[1:]) for premise in standing(earlier)), default=0)
-    for number, premise in enumerate(standing(fresh), last + 1):
+    last = max((int(premise.id[1:]) for premise in unstruck(earlier)), default=0)
+    for number, premise in enumerate(unstruck(fresh), last + 1):
         premise.id = f"P{number}"
     return [premise for identity, premise in known.items() if identity in offered] + fresh
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from accord.decide.results import Decision, Gate, LockState, Objection
-from accord.decide.verdict.score import standing
+from accord.decide.verdict.score import unstruck
 from accord.domain.blocking import names_something
 
 MOVES: dict[LockState | None, tuple[LockState, ...]] = {
@@ -51,7 +51,7 @@ def _unanswered(decision: Decision) -> str:
 
 
 def _groundless(decision: Decision) -> str:
-    if standing(decision.premises):
+    if unstruck(decision.premises):
         return ""
     return "every premise rests on a false quotation" if decision.premises else "the case states no premise"
 

@@ -17,7 +17,7 @@ _OBJECTION_WORTH = {
 _PREMISE_WORTH = {"supported": 10, "unverified": 6, "contradicted": 0}
 
 
-def standing(premises: Sequence[Premise]) -> list[Premise]:
+def unstruck(premises: Sequence[Premise]) -> list[Premise]:
     return [premise for premise in premises if not premise.struck]
 
 
@@ -31,7 +31,7 @@ def score(decision: Decision, blind_leader: str, doubts: Sequence[str] = ()) -> 
     objections = _mean(
         [_OBJECTION_WORTH[o.ruling][o.severity] if o.ruling else 0 for o in decision.objections]
     )
-    premises = _mean([_PREMISE_WORTH[p.support] if p.support else 0 for p in standing(decision.premises)])
+    premises = _mean([_PREMISE_WORTH[p.support] if p.support else 0 for p in unstruck(decision.premises)])
     value = int(agreement * (objections + premises) / 2 * 10_000) / 10_000
     caps = [
         *open_faults(decision),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from accord.decide.replies import NONE, CellReply, Draft
 from accord.decide.results import Cell, Criterion, Decision, Figure, Reason, Scenarios, Summary
-from accord.decide.verdict.arithmetic import prose, unchecked
+from accord.decide.verdict.arithmetic import prose, unchecked_numbers
 from accord.decide.verdict.cases import unique
 from accord.decide.verdict.evidence import Material
 from accord.decide.verdict.figures import known_values, stated_in
@@ -48,7 +48,7 @@ def comparison(draft: Draft, material: Material, figures: Sequence[Figure]) -> l
 def untraced(decision: Decision, material: Material, texts: Sequence[str], earlier: str = "") -> list[str]:
     """The numbers in `texts` that have no source. A threshold that a condition proposes needs none."""
     proposed = [value for text in (*decision.conditions, earlier) for value in values_in(text)]
-    return unchecked(texts, material, [*known_values(decision.figures), *proposed])
+    return unchecked_numbers(texts, material, [*known_values(decision.figures), *proposed])
 
 
 def page_texts(decision: Decision) -> list[str]:

@@ -31,12 +31,12 @@ def equation(element: Element) -> str:
     )
 
 
-def grouped(text: str) -> str:
+def bracketed(text: str) -> str:
     """In brackets, unless it is one number or one symbol."""
     text = text.strip()
     single = len(text) <= 1 or text.replace(".", "", 1).isdigit()
-    bracketed = text.startswith("(") and text.find(")") == len(text) - 1
-    return text if single or bracketed else f"({text})"
+    enclosed = text.startswith("(") and text.find(")") == len(text) - 1
+    return text if single or enclosed else f"({text})"
 
 
 def _part(element: Element, name: str) -> str:
@@ -44,7 +44,7 @@ def _part(element: Element, name: str) -> str:
 
 
 def _script(element: Element, name: str, sign: str) -> str:
-    return sign + grouped(text) if (text := _part(element, name)) else ""
+    return sign + bracketed(text) if (text := _part(element, name)) else ""
 
 
 def _scripts(element: Element) -> str:
@@ -53,20 +53,20 @@ def _scripts(element: Element) -> str:
 
 def _base(element: Element) -> str:
     text = _part(element, "e")
-    return text if text.isalnum() else grouped(text)
+    return text if text.isalnum() else bracketed(text)
 
 
 def _fraction(element: Element) -> str:
     bar = " over " if value_of(element, "fPr/type") == "noBar" else "/"
-    return grouped(_part(element, "num")) + bar + grouped(_part(element, "den"))
+    return bracketed(_part(element, "num")) + bar + bracketed(_part(element, "den"))
 
 
 def _root(element: Element) -> str:
     degree = _part(element, "deg")
     return (
-        f"{grouped(_part(element, 'e'))}^(1/{grouped(degree)})"
+        f"{bracketed(_part(element, 'e'))}^(1/{bracketed(degree)})"
         if degree
-        else f"√{grouped(_part(element, 'e'))}"
+        else f"√{bracketed(_part(element, 'e'))}"
     )
 
 
@@ -89,8 +89,8 @@ _FORMS: dict[str, Callable[[Element], str]] = {
     "m": _matrix,
     **dict.fromkeys(["sSub", "sSup", "sSubSup"], lambda each: _base(each) + _scripts(each)),
     "sPre": lambda each: f" {_scripts(each)} {_base(each)}",
-    "nary": lambda each: f"{value_of(each, 'naryPr/chr', '∫')}{_scripts(each)} {grouped(_part(each, 'e'))}",
-    "func": lambda each: f"{_part(each, 'fName')} {grouped(_part(each, 'e'))}",
+    "nary": lambda each: f"{value_of(each, 'naryPr/chr', '∫')}{_scripts(each)} {bracketed(_part(each, 'e'))}",
+    "func": lambda each: f"{_part(each, 'fName')} {bracketed(_part(each, 'e'))}",
     "limLow": lambda each: _base(each) + _script(each, "lim", "_"),
     "limUpp": lambda each: _base(each) + _script(each, "lim", "^"),
     "acc": lambda each: _base(each) + value_of(each, "accPr/chr", "\u0302"),

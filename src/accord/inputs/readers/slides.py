@@ -8,7 +8,7 @@ from accord.domain.context import Passage
 from accord.inputs.readers.drawings import Drawings, body_text, is_hidden, shown_children
 from accord.inputs.readers.package import Package, is_on, number
 from accord.inputs.readers.parts import Gap, Parts, row
-from accord.inputs.readers.wording import some
+from accord.inputs.readers.wording import first_places
 
 ROW_HEIGHT = 120_000  # shapes whose tops are this close (a third of a centimetre) are read from left to right
 _PLACEHOLDER = "*/nvPr/ph"
@@ -27,7 +27,7 @@ def read_pptx(package: Package) -> Parts:
         else:
             hidden.append(str(count))
     if hidden:
-        yield Gap(f"the hidden slide {some(hidden)}")
+        yield Gap(f"the hidden slide {first_places(hidden)}")
     yield from map(Gap, sorted(deck.gaps))
 
 

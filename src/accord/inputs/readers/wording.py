@@ -3,7 +3,7 @@
 IMAGES = "images, and any text in them"
 
 
-def some(places: list[str]) -> str:
+def first_places(places: list[str]) -> str:
     """The first few places of what may be thousands."""
     more = f" and {len(places) - 12:,} more" if len(places) > 12 else ""
     return ", ".join(places[:12]) + more

@@ -30,7 +30,7 @@ class Kept(Model):
     heard: list[str] = []  # dismissals count once, or they would come back after the code had changed
 
 
-def signing_key(environment: Mapping[str, str], pull: PullRequest) -> bytes | None:
+def memory_key(environment: Mapping[str, str], pull: PullRequest) -> bytes | None:
     """From the `memory-key` input, or else the workers' keys. It holds for this pull request alone."""
     keys = [value for name, value in sorted(environment.items()) if name.endswith("_API_KEY") and value]
     if not (secret := environment.get("INPUT_MEMORY_KEY") or "\n".join(keys)):
@@ -38,7 +38,7 @@ def signing_key(environment: Mapping[str, str], pull: PullRequest) -> bytes | No
     return hmac.digest(secret.encode(), f"accord memory {pull.repository}#{pull.number}".encode(), "sha256")
 
 
-def recall(pull: PullRequest, key: bytes) -> Kept:
+def kept_in(pull: PullRequest, key: bytes) -> Kept:
     """The memory as it was left, with the dismissals that people with write access have made since."""
     kept = _unsealed(comment["body"], key) if (comment := _ours(pull)) else Kept()
     for comment in (*pull.comments, *pull.inline_comments):

@@ -24,7 +24,7 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     for finding in sorted(findings, key=_weight):
         kept = by_file.setdefault(finding.file, [])
         if first := next((other for other in kept if repeats(other, finding)), None):
-            fold(first, finding)
+            merge_into(first, finding)
         else:
             kept.append(finding.model_copy(deep=True))
     return [finding for kept in by_file.values() for finding in kept]
@@ -59,7 +59,7 @@ def names_id(finding: Finding, id: str) -> bool:
     return id.lower() in _words(finding.mechanism_family)
 
 
-def fold(first: Finding, other: Finding) -> None:
+def merge_into(first: Finding, other: Finding) -> None:
     first.seats = list(dict.fromkeys(first.seats + other.seats))
     first.rejected_by = list(dict.fromkeys(first.rejected_by + other.rejected_by))
     told = ("problem", "remedy", "place", "downgraded")

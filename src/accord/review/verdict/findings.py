@@ -7,7 +7,7 @@ from accord.domain.blocking import names_something, why_advisory
 from accord.domain.justification import Justification
 from accord.review.replies import Comment, Confirmation, Defect, RunnableDefect
 from accord.review.results import Finding, Strength
-from accord.review.verdict.causes import fold, names_id, resembles, same_code, says_the_same
+from accord.review.verdict.causes import merge_into, names_id, resembles, same_code, says_the_same
 from accord.review.verdict.citations import Place, squeeze
 
 REFUTED = "an independent seat refuted it with evidence"
@@ -27,11 +27,15 @@ def admit(seat: str, raised: Comment, place: Place, terms: Container[str]) -> Fi
         located=not place.fault,
     )
     if isinstance(raised, Defect):
-        grounds = Justification.model_validate(raised.model_dump())
-        if grounds.trigger_actor == "untrusted":
-            grounds.trigger_path = "ordinary-operation"  # whatever an untrusted party can do, it will
-        finding.kind, finding.mechanism_family, finding.grounds = "defect", raised.mechanism_family, grounds
-        finding.downgraded = why_advisory(grounds, terms) or place.fault
+        justification = Justification.model_validate(raised.model_dump())
+        if justification.trigger_actor == "untrusted":
+            justification.trigger_path = "ordinary-operation"  # whatever an untrusted party can do, it will
+        finding.kind, finding.mechanism_family, finding.grounds = (
+            "defect",
+            raised.mechanism_family,
+            justification,
+        )
+        finding.downgraded = why_advisory(justification, terms) or place.fault
         finding.rejected_by = [] if finding.downgraded else [seat]
     if isinstance(raised, RunnableDefect) and (raised.reproduction or "").strip():
         finding.reproduction, finding.fix = raised.reproduction, raised.fix
@@ -112,7 +116,7 @@ def _absorb(findings: list[Finding], first: Finding, others: Iterable[Finding]) 
     for other in others:
         if other is not first and any(other is each for each in findings):
             findings[:] = [each for each in findings if each is not other]
-            fold(first, other)
+            merge_into(first, other)
 
 
 def is_again(old: Finding, new: Finding) -> bool:
@@ -130,10 +134,10 @@ def heed(ruled: Finding, findings: list[Finding]) -> None:
     near = [new for new in findings if new.kind == "defect" and not new.dismissal and same_code(ruled, new)]
     if again := [new for new in near if says_the_same(ruled, new) or names_id(new, ruled.id)]:
         _absorb(findings, again[0], again)
-        dismiss(again[0], ruled)
+        mark_dismissed(again[0], ruled)
 
 
-def dismiss(finding: Finding, ruled: Finding) -> None:
+def mark_dismissed(finding: Finding, ruled: Finding) -> None:
     finding.id, finding.state, finding.dismissal = ruled.id, "dismissed", ruled.dismissal
     finding.blocking, finding.undecided, finding.downgraded = False, None, "a person dismissed it"
 

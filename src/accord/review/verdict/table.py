@@ -6,7 +6,7 @@ from accord.review.replies import Verdict
 from accord.review.results import COMMENTS_ONLY, FIX, PASSED, Exit, Finding
 
 
-def counted(seat: str, verdict: Verdict, findings: Iterable[Finding]) -> Verdict:
+def counted_verdict(seat: str, verdict: Verdict, findings: Iterable[Finding]) -> Verdict:
     """A seat rejects if, and only if, a finding of its own blocks."""
     if any(finding.blocking and seat in finding.seats for finding in findings):
         return "reject"

@@ -43,7 +43,11 @@ class Hit(NamedTuple):
 
 def fold(text: str) -> str:
     """Without accents, widths, invisible characters and look-alike letters. Line breaks survive."""
-    return text if text.isascii() else re.sub(_NOT_ASCII, lambda run: "".join(map(_plain, run[0])), text)
+    return (
+        text
+        if text.isascii()
+        else re.sub(_NOT_ASCII, lambda run: "".join(map(_folded_character, run[0])), text)
+    )
 
 
 def unfolding(text: str) -> Callable[[int, int], tuple[int, int]]:
@@ -52,7 +56,7 @@ def unfolding(text: str) -> Callable[[int, int], tuple[int, int]]:
     folded, written = [0], [0]
     for run in re.finditer(_NOT_ASCII, text):
         for at, character in enumerate(run[0], run.start()):
-            if (length := len(_plain(character))) != 1:
+            if (length := len(_folded_character(character))) != 1:
                 folded.append(folded[-1] + at - written[-1] + length)
                 written.append(at + 1)
 
@@ -65,16 +69,16 @@ def unfolding(text: str) -> Callable[[int, int], tuple[int, int]]:
 
 
 @lru_cache(maxsize=4096)
-def _plain(character: str) -> str:
+def _folded_character(character: str) -> str:
     if "\U000e0020" <= character <= "\U000e007e":  # tag characters are invisible, but a model reads them
         return chr(ord(character) - 0xE0000)
     if character in "\u2013\u2014":
         return "-" if character == "\u2013" else " - "
     parts = _TWINS.get(character) or unicodedata.normalize("NFKD", character)
-    return "".join(map(_plain_part, parts))
+    return "".join(map(_folded_part, parts))
 
 
-def _plain_part(character: str) -> str:
+def _folded_part(character: str) -> str:
     category = unicodedata.category(character)
     if category == "Nd":
         return str(unicodedata.digit(character))

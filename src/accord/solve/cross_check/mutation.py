@@ -20,13 +20,13 @@ _ITEM = "*"
 _IN_PROSE = " .,-!?_1A"
 
 
-def text_of(value: Any) -> str:
+def json_text(value: Any) -> str:
     return json.dumps(value, allow_nan=False)
 
 
-def size(value: Any) -> tuple[int, float]:
+def complexity(value: Any) -> tuple[int, float]:
     """The length of its text, and then how large its numbers are."""
-    return len(text_of(value)), sum(min(abs(leaf), 1e300) for leaf in _leaves(value) if _is_number(leaf))
+    return len(json_text(value)), sum(min(abs(leaf), 1e300) for leaf in _leaves(value) if _is_number(leaf))
 
 
 class Mutator:
@@ -46,7 +46,7 @@ class Mutator:
             value = self._random.choice(self._random.choice([self._seeds, pool]))
             for _ in range(self._random.choice([1, 1, 2, 3])):
                 value = self._mutated((), value)
-            if (text := text_of(value)) not in texts:
+            if (text := json_text(value)) not in texts:
                 texts[text] = None
                 pool.append(value)
             if len(texts) == count:
@@ -54,7 +54,7 @@ class Mutator:
         return list(texts)
 
     def smaller(self, value: Any) -> list[str]:
-        return sorted(map(text_of, self._smaller((), value)), key=len)[:MOST_SMALLER]
+        return sorted(map(json_text, self._smaller((), value)), key=len)[:MOST_SMALLER]
 
     def _learn(self, place: Place, values: list[Any]) -> None:
         self._seen[place] += values

@@ -9,7 +9,7 @@ from typing import Any
 
 from accord.domain.base import Model
 from accord.domain.checks import ScriptRun
-from accord.solve.cross_check.mutation import Mutator, size, text_of
+from accord.solve.cross_check.mutation import Mutator, complexity, json_text
 from accord.solve.results import Difference
 
 Drive = Callable[[Sequence[str], float], Awaitable[ScriptRun]]  # the input lines, and a time limit
@@ -39,7 +39,7 @@ async def search(first: Drive, second: Drive, inputs: Sequence[str]) -> Found:
     if not (seeds := _parsed(inputs)[:MOST_SEEDS]):
         return Found(problem="the examiner gave no inputs that are JSON")
     pair, mutator = _Pair(_Program(first), _Program(second)), Mutator(seeds)
-    await pair.compare(list(map(text_of, seeds)))
+    await pair.compare(list(map(json_text, seeds)))
     if not pair.compared:
         return Found(problem=f"the examiner's driver gave no result on both solutions\n{pair.complaint}")
     await pair.compare(mutator.mutations(MUTATIONS))
@@ -124,7 +124,7 @@ class _Pair:
     def smallest(self, most: int = MOST_DIFFERENCES) -> list[Difference]:
         """One for each pair of results, since two inputs with the same results are likely to show one fault."""
         kinds: dict[tuple[str, str], Difference] = {}
-        for each in sorted(self._differences, key=lambda each: size(json.loads(each.input))):
+        for each in sorted(self._differences, key=lambda each: complexity(json.loads(each.input))):
             kinds.setdefault((each.first, each.second), each)
         return list(kinds.values())[:most]
 
@@ -146,7 +146,7 @@ def _parsed(texts: Sequence[str]) -> list[Any]:
     values = []
     for text in texts:
         with contextlib.suppress(ValueError, RecursionError):
-            text_of(value := json.loads(text))
+            json_text(value := json.loads(text))
             values.append(value)
     return values
 

@@ -51,7 +51,7 @@ def same_class(one: Gap, other: Gap) -> bool:
     """
     marks = [
         one.term == other.term,
-        _plain(one.family) == _plain(other.family),
+        _family_key(one.family) == _family_key(other.family),
         one.file == other.file,
         bool(one.quote.strip()) and one.quote.split() == other.quote.split(),
     ]
@@ -109,5 +109,5 @@ def _escalate(reason: str) -> Course:
     return Course(direction="escalate", responsible="user", reason=reason)
 
 
-def _plain(family: str) -> str:
+def _family_key(family: str) -> str:
     return "".join(filter(str.isalnum, family.casefold()))

@@ -61,7 +61,9 @@ def judge(evidence: Evidence) -> Verdict:
         once = compare(evidence.baseline, evidence.first_try).newly_broken
         verdict.flaky = [name for name in once if name not in verdict.newly_broken]
     if evidence.old_tests and not evidence.had_no_tests:
-        verdict.changed_expectations = unmet(evidence.baseline, evidence.after, evidence.old_tests)
+        verdict.changed_expectations = worse_when_restored(
+            evidence.baseline, evidence.after, evidence.old_tests
+        )
     if verdict.changed_expectations:
         verdict.protected = evidence.patch.test_side
     verdict.outcome, verdict.reason = (
@@ -112,7 +114,7 @@ def doubted(verdict: Verdict, why: str) -> Verdict:
     return verdict.model_copy(update={"outcome": "suspect", "reason": _but(doubts), "doubts": doubts})
 
 
-def unmet(baseline: CheckRun, after: CheckRun, old: Trial) -> list[str]:
+def worse_when_restored(baseline: CheckRun, after: CheckRun, old: Trial) -> list[str]:
     """Old tests that do worse as they were than as the patch has them."""
     now, restored = compare(baseline, after), compare(baseline, old.run)
     lost = [name for name in restored.lost if not old.names or name in old.names]

@@ -25,7 +25,7 @@ def chats_locally(entry: Json) -> bool:
     return not (embeds or is_cloud(entry["name"]) or entry.get("remote_host"))
 
 
-async def models(target: Target, listing: str = "tags") -> list[Json] | None:
+async def list_models(target: Target, listing: str = "tags") -> list[Json] | None:
     """The models that are installed ("tags") or loaded ("ps"). None if the server does not say."""
     from accord.workers.api.pages import page
 
@@ -38,7 +38,7 @@ async def models(target: Target, listing: str = "tags") -> list[Json] | None:
 
 async def require_model(target: Target) -> bool:
     """Raise unless the model is installed. Returns whether it is a small one."""
-    installed = await models(target)
+    installed = await list_models(target)
     if installed is None:
         return False
     if entry := _named(installed, target.model):
@@ -51,7 +51,7 @@ async def require_model(target: Target) -> bool:
 async def loaded_window(target: Target) -> int:
     """Zero unless the model is loaded."""
     with contextlib.suppress(WorkerError):
-        size = (_named(await models(target, "ps") or [], target.model) or {}).get("context_length")
+        size = (_named(await list_models(target, "ps") or [], target.model) or {}).get("context_length")
         return size if isinstance(size, int) and size > 0 else 0
     return 0
 

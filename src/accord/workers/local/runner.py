@@ -52,7 +52,7 @@ class Runner:
 
     async def _start(self) -> None:
         self.stop()
-        found = await asyncio.to_thread(weights.find, self._model)
+        found = await asyncio.to_thread(weights.find_weights, self._model)
         weights.require_room(found)
         settings = {"HF_HUB_DISABLE_PROGRESS_BARS": "0", **await asyncio.to_thread(_threads)}
         self._process = subprocess.Popen(

@@ -25,7 +25,7 @@ class Weights(NamedTuple):
     folder: Path | None  # None until they are downloaded
 
 
-def find(model: str) -> Weights:
+def find_weights(model: str) -> Weights:
     """Asks the hub only about a model that is neither here nor the default."""
     if Path(model).is_dir():
         if size := _size_if_whole(Path(model)):

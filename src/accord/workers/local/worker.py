@@ -49,7 +49,7 @@ class LocalWorker:
         if not all(map(importlib.util.find_spec, ("mistralrs", "huggingface_hub"))):
             mend = "In Accord's clone, run: pip install '.[local]'"
             raise WorkerError("unavailable", f"The `local` extra is not installed. {mend}")
-        found = await asyncio.to_thread(weights.find, self._model)
+        found = await asyncio.to_thread(weights.find_weights, self._model)
         self.info.small = found.size / 2 < SMALL_PARAMETERS
         self.info.window = weights.window(self._model, found)
         if not runner_for(self._model).loaded:

@@ -16,7 +16,7 @@ from accord.inputs.readers.pdf.artwork import Artwork, Box
 from accord.inputs.readers.pdf.layout import RIGHT_TO_LEFT, Word, page_text
 from accord.inputs.readers.pdf.words import words_of
 from accord.inputs.readers.symbols import UNKNOWN
-from accord.inputs.readers.wording import IMAGES, some
+from accord.inputs.readers.wording import IMAGES, first_places
 
 MAX_PAGES = 2000
 MAX_MEMORY = 2**30
@@ -78,7 +78,7 @@ def _pages(document: Any) -> Iterator[Line]:
 def _worded(reason: str, pages: list[str]) -> str:
     if len(pages) > 1:
         reason = reason.replace("page {}", "pages {}").replace("} has", "} have").replace("} is", "} are")
-    return reason.format(some(pages))
+    return reason.format(first_places(pages))
 
 
 def _page(document: Any, number: int, missed: list[str]) -> Iterator[Line]:

@@ -108,7 +108,7 @@ def column_number(letters: str) -> int:
     return (column_number(letters[:-1]) + 1 if letters[1:] else 0) * 26 + ord(letters[-1].upper()) - ord("A")
 
 
-def position(name: str) -> tuple[int, int]:
+def row_and_column(name: str) -> tuple[int, int]:
     """The row and column of "B4"."""
     letters = name.rstrip("0123456789")
     return int(name[len(letters) :]) - 1, column_number(letters.strip("$"))

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from accord.domain.context import Passage
 from accord.inputs.readers.parts import Gap, Parts, row
-from accord.inputs.readers.wording import some
+from accord.inputs.readers.wording import first_places
 from accord.inputs.readers.workbooks.model import Cell, Sheet
 
 
@@ -24,10 +24,12 @@ def workbook_parts(sheets: Iterable[Sheet]) -> Parts:
             f"{sheet.name}!{cell.name}" for cell in sheet.cells if cell.unsaved and not cell.hidden
         ]:
             gaps.append(
-                Gap(f"the values of formulas that have none saved (open and save the file): {some(unsaved)}")
+                Gap(
+                    f"the values of formulas that have none saved (open and save the file): {first_places(unsaved)}"
+                )
             )
         if hidden := [f"{sheet.name}!{cell.name}" for cell in sheet.cells if cell.hidden]:
-            gaps.append(Gap(f"hidden rows, columns or cells: {some(hidden)}"))
+            gaps.append(Gap(f"hidden rows, columns or cells: {first_places(hidden)}"))
         gaps += sheet.gaps
     yield from dict.fromkeys(gaps)
 

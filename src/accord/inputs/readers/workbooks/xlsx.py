@@ -3,19 +3,16 @@
 openpyxl refuses a workbook for markup that holds no data and misses Strict ones, and calamine gives no number formats.
 """
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
 from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from accord.inputs.readers.drawings import Drawings
-from accord.inputs.readers.marks import LOWERED, RAISED, STRUCK, Span, marked
+from accord.inputs.readers.marks import STRUCK, Span, marked
 from accord.inputs.readers.number_formats import BUILT_IN, iso_date, show_number, show_text
-from accord.inputs.readers.package import LocalNames, Package, is_on, number, value_of, xml_parser
+from accord.inputs.readers.package import Package, is_on, number
 from accord.inputs.readers.parts import Gap
-from accord.inputs.readers.symbols import in_font, is_symbol_font
 from accord.inputs.readers.wording import IMAGES
 from accord.inputs.readers.workbooks.margins import margin_text
 from accord.inputs.readers.workbooks.model import (
@@ -26,19 +23,11 @@ from accord.inputs.readers.workbooks.model import (
     Sheet,
     Tally,
     check_count,
-    position,
+    row_and_column,
 )
+from accord.inputs.readers.workbooks.xlsx_text import Font, TextReader, font_of, in_fonts, unescaped
 
 MAX_FORMULA = 8192  # Excel's own limit
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
-
-
-class Font(NamedTuple):
-    name: str = ""
-    shift: str = ""
-    struck: bool = False
-    white: bool = False
 
 
 class Style(NamedTuple):
@@ -47,15 +36,12 @@ class Style(NamedTuple):
     filled: bool = False
 
 
-Text = list[tuple[str, Font | None]]  # runs, each in its own font or else the cell's
-
-
 def read_xlsx(package: Package, tally: Tally) -> Iterator[Sheet]:
     main = package.main()
     book = package.tree(main)
     shared = _Shared(package, main, book)
     for entry in book.iterfind("sheets/sheet"):
-        sheet = Sheet(_unescaped(entry.get("name", "")), entry.get("state", "visible") != "visible")
+        sheet = Sheet(unescaped(entry.get("name", "")), entry.get("state", "visible") != "visible")
         if not (path := package.target(main, entry.get("id"))):
             sheet.gaps.append(Gap(f"the sheet {sheet.name}, which is missing from the file"))
         elif not sheet.hidden:
@@ -75,7 +61,7 @@ class _Shared:
         self.styles = _styles(styles)
         rules = enumerate(styles.iterfind("dxfs/dxf"))
         self.changing_rules = {
-            at for at, rule in rules if rule.find("numFmt") is not None or _font(rule).struck
+            at for at, rule in rules if rule.find("numFmt") is not None or font_of(rule).struck
         }
         self._names = [
             ("named range", f"{each.get('name')} = {each.text}")
@@ -83,7 +69,7 @@ class _Shared:
             if each.text and not (is_on(each.get("hidden")) or each.get("name", "_xl").startswith("_xl"))
             if "#REF!" not in each.text
         ]
-        strings = _TextReader()
+        strings = TextReader()
         if (path := next(package.linked(main, "sharedStrings"), "xl/sharedStrings.xml")) in package:
             strings.read(package.open(path))
         self.strings = strings.found
@@ -98,7 +84,7 @@ def _styles(root: Element) -> list[Style]:
     codes = BUILT_IN | {
         number(each.get("numFmtId")): each.get("formatCode", "") for each in root.iterfind("numFmts/*")
     }
-    fonts = dict(enumerate(map(_font, root.iterfind("fonts/font"))))
+    fonts = dict(enumerate(map(font_of, root.iterfind("fonts/font"))))
     return [
         Style(
             codes.get(number(each.get("numFmtId")), "General"),
@@ -109,103 +95,7 @@ def _styles(root: Element) -> list[Style]:
     ]
 
 
-def _font(font: Element) -> Font:
-    struck = any(is_on(each.get("val", "1")) for each in font.iter("strike"))
-    white = any(
-        each.attrib in ({"rgb": "FFFFFFFF"}, {"rgb": "00FFFFFF"}, {"theme": "0"})
-        for each in font.iter("color")
-    )
-    return Font(value_of(font, "name"), _SHIFTS.get(value_of(font, "vertAlign"), ""), struck, white)
-
-
-def _unescaped(text: str) -> str:
-    if "_x" not in text:
-        return text
-    return (
-        _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
-        .encode("utf-16", "surrogatepass")
-        .decode("utf-16", "replace")
-    )
-
-
-@lru_cache(maxsize=256)
-def _is_plain(font: Font) -> bool:
-    return not (font.shift or font.struck or is_symbol_font(font.name))
-
-
-def _in_fonts(text: Text, cell_font: Font) -> str:
-    if len(text) == 1 and text[0][0].isascii() and _is_plain(text[0][1] or cell_font):
-        return text[0][0]
-    runs = [(words, font or cell_font) for words, font in text]
-    return marked(Span(in_font(words, font.name), font.shift, STRUCK * font.struck) for words, font in runs)
-
-
-class _TextReader:
-    """Streams a part, and gathers its strings. `start_x` and `end_x` are called for the element `x`."""
-
-    def __init__(self) -> None:
-        self.found: list[Text] = []
-        self.text: Text = []
-        self.characters: list[str] = []
-        self._font: Font | None = None
-        self._is_reading_aid = False
-
-    def read(self, part: IO[bytes]) -> None:
-        names, parser = LocalNames(), xml_parser()
-        starts, ends = self._handlers("start_"), self._handlers("end_")
-
-        def start(tag: str, attributes: dict[str, str]) -> None:
-            self.characters.clear()
-            if handler := starts.get(names[tag]):
-                handler(attributes)
-
-        def end(tag: str) -> None:
-            if handler := ends.get(names[tag]):
-                handler()
-
-        parser.StartElementHandler, parser.EndElementHandler = start, end
-        parser.CharacterDataHandler = self.characters.append
-        while chunk := part.read(2**20):
-            parser.Parse(chunk)
-        parser.Parse(b"", True)
-
-    def _handlers(self, prefix: str) -> dict[str, Callable[..., None]]:
-        return {
-            name.removeprefix(prefix): getattr(self, name) for name in dir(self) if name.startswith(prefix)
-        }
-
-    def end_si(self) -> None:
-        self.found.append(self.text)
-        self.text = []
-        check_count(len(self.found), "texts")
-
-    def end_t(self) -> None:
-        if self.characters and not self._is_reading_aid:
-            self.text.append((_unescaped("".join(self.characters)), self._font))
-
-    def end_r(self) -> None:
-        self._font = None
-
-    def start_rPr(self, _: dict[str, str]) -> None:
-        self._font = Font()
-
-    def start_rFont(self, given: dict[str, str]) -> None:
-        self._font = self._font and self._font._replace(name=given.get("val", ""))
-
-    def start_strike(self, given: dict[str, str]) -> None:
-        self._font = self._font and self._font._replace(struck=is_on(given.get("val", "1")))
-
-    def start_vertAlign(self, given: dict[str, str]) -> None:
-        self._font = self._font and self._font._replace(shift=_SHIFTS.get(given.get("val", ""), ""))
-
-    def start_rPh(self, _: dict[str, str]) -> None:
-        self._is_reading_aid = True
-
-    def end_rPh(self) -> None:
-        self._is_reading_aid = False
-
-
-class _SheetReader(_TextReader):
+class _SheetReader(TextReader):
     def __init__(self, sheet: Sheet, shared: _Shared, tally: Tally) -> None:
         super().__init__()
         self._sheet, self._shared, self._tally = sheet, shared, tally
@@ -239,7 +129,9 @@ class _SheetReader(_TextReader):
         self._row_hidden = is_on(given.get("hidden")) or given.get("ht") in ("0", "0.0")
 
     def start_c(self, given: dict[str, str]) -> None:
-        self._row, self._column = position(given["r"]) if given.get("r") else (self._row, self._column + 1)
+        self._row, self._column = (
+            row_and_column(given["r"]) if given.get("r") else (self._row, self._column + 1)
+        )
         self._cell, self._value, self._formula, self._formula_kind, self.text = given, None, "", {}, []
 
     def end_v(self) -> None:
@@ -249,7 +141,7 @@ class _SheetReader(_TextReader):
         self._formula_kind = given
 
     def end_f(self) -> None:
-        self._formula = _unescaped("".join(self.characters)).replace("_xlfn.", "").replace("_xlws.", "")
+        self._formula = unescaped("".join(self.characters)).replace("_xlfn.", "").replace("_xlws.", "")
         kind = self._formula_kind
         if kind.get("t") == "shared" and self._formula:
             self._first_formulas[kind.get("si", "")] = (self._formula, self._row, self._column)
@@ -284,7 +176,7 @@ class _SheetReader(_TextReader):
     def start_mergeCell(self, given: dict[str, str]) -> None:
         first, _, last = given.get("ref", "").partition(":")
         if last[-1:].isdigit() and last[0].isalpha():
-            self._merged.append(Range(*position(first), *position(last)))
+            self._merged.append(Range(*row_and_column(first), *row_and_column(last)))
             check_count(len(self._merged), "merged ranges")
 
     def _fill(self, cell: Cell) -> None:
@@ -294,7 +186,7 @@ class _SheetReader(_TextReader):
         if kind == "s" and value:
             self.text = self._shared.strings[int(value)]
         if self.text or kind in ("s", "str", "inlineStr"):
-            words = _in_fonts(self.text or [(_unescaped(value) * (kind != "s"), None)], style.font)
+            words = in_fonts(self.text or [(unescaped(value) * (kind != "s"), None)], style.font)
             cell.shown = show_text(words, style.code)
             cell.hidden = bool(words and not cell.shown)
             return
@@ -343,7 +235,7 @@ class _SheetReader(_TextReader):
     end_evenFooter = end_firstFooter = end_oddFooter
 
     def _add_margin(self, edge: str) -> None:
-        self._sheet.asides.append((edge, margin_text(_unescaped("".join(self.characters)))))
+        self._sheet.asides.append((edge, margin_text(unescaped("".join(self.characters)))))
 
 
 def _add_asides(sheet: Sheet, package: Package, path: str) -> None:
@@ -357,7 +249,7 @@ def _add_asides(sheet: Sheet, package: Package, path: str) -> None:
         for each in package.part(path, "comments").iter("comment")
         if each.get("ref") not in threaded
     ]
-    sheet.asides += [(f"{at} comment", _unescaped(text)) for at, text in threads + notes]
+    sheet.asides += [(f"{at} comment", unescaped(text)) for at, text in threads + notes]
     gaps: set[str] = set()
     for drawing in package.linked(path, "drawing"):
         drawings = Drawings(package, drawing, gaps)

@@ -11,7 +11,7 @@ from accord.review.results import Finding, ReviewRequest, ReviewResult
 from accord.review.seats import Seats
 from accord.review.verdict import own
 from accord.review.verdict.causes import name_families
-from accord.review.verdict.findings import confirm, dismiss, is_again, lack_in, ordered
+from accord.review.verdict.findings import confirm, is_again, lack_in, mark_dismissed, ordered
 
 
 class Anchors(Model):
@@ -19,7 +19,7 @@ class Anchors(Model):
     removed: list[bool]
 
 
-class Carry:
+class Reconciler:
     def __init__(self, seats: Seats, request: ReviewRequest, code: Code) -> None:
         self._seats, self._request, self._recalled, self._code = seats, request, request.recalled, code
 
@@ -122,7 +122,7 @@ class Carry:
         for ruled in self._recalled.dismissed:
             again = [finding for finding in findings if finding.identity == ruled.identity]
             for finding in again:
-                dismiss(finding, ruled.model_copy(update={"id": ruled.id or finding.id}))
+                mark_dismissed(finding, ruled.model_copy(update={"id": ruled.id or finding.id}))
             listed = again or any(
                 (finding.id, finding.file, finding.dismissal) == (ruled.id, ruled.file, ruled.dismissal)
                 for finding in findings
