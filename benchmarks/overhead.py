@@ -17,7 +17,6 @@ from pathlib import Path
 
 from benchmarks.harness import ACCORD, medians, print_table, scrubbed, timed
 
-# Each attempt adds a line, or starts again with one that no attempt has had, so every patch is checked.
 WORKER = "cmd:sh -c 'echo $$ >> notes.py'"
 FLOOD = "yes 'collecting ... ok' | head -c 1000000000; test -s notes.py"
 PACKAGE_FILES, PACKAGE_BYTES = 8000, 16_000
@@ -56,17 +55,14 @@ class Repository:
         shutil.rmtree(self.folder / "accord/cache/baselines", ignore_errors=True)
         return ["env", "-C", self.tree, ACCORD, "solve", "Keep notes", "--check", check, "--worker", WORKER]
 
-    def solve(self, check, code):
+    def solve(self, check):
         os.sync()
-        seconds = timed(self.command(check), self.env, [code])
+        seconds = timed(self.command(check), self.env)
         self.deletions.append(self.await_deletion())
         return seconds
 
     def one_attempt(self):
-        return self.solve("test -s notes.py", 0)
-
-    def three_attempts(self):
-        return self.solve("false", 1)
+        return self.solve("test -s notes.py")
 
     def with_packages(self):
         (self.folder / "packages").rename(self.tree / "node_modules")
@@ -98,13 +94,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         repo = Repository(Path(folder), options.files)
         fill(repo.folder / "packages", PACKAGE_FILES, PACKAGE_BYTES)
-        measures = (repo.worktree, repo.one_attempt, repo.three_attempts, repo.with_packages)
-        worktree, one, three, packages = medians(dict(enumerate(measures)), options.rounds).values()
+        measures = (repo.worktree, repo.one_attempt, repo.with_packages)
+        worktree, one, packages = medians(dict(enumerate(measures)), options.rounds).values()
         megabytes = repo.peak_megabytes(FLOOD)
     rows = [
         ("`git worktree add`", worktree, ""),
         ("First attempt, from start to exit", one, "2"),
-        ("Each later attempt", (three - one) / 2, "0.4"),
         (
             f"Packages: {PACKAGE_FILES:,} files, {PACKAGE_FILES * PACKAGE_BYTES // 10**6} MB",
             packages - one,

@@ -52,6 +52,7 @@ def test_a_paused_run_resumes_or_else_starts_again_from_its_input(release, home)
     restore(release, home)
     paused = parse_record((release / "decide-paused.json").read_bytes())
     if not current_kind(paused):
+        assert f"accord resume {paused.run_id} --restart" in shell.accord("show", paused.run_id).out
         with pytest.raises(accord.Refused, match=f"accord resume {paused.run_id} --restart"):
             accord.resume(paused.run_id, max_calls=10)
         assert json.loads(accord.export(paused.run_id)) == json.loads(paused.export())

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from accord.git.change import NotReviewed
 from accord.reports.blocks import Block, Bullets, Code, Item, Memo, Paragraph, Table
@@ -45,7 +46,7 @@ def add_findings(page: Memo, review: Review, terms: dict[str, str]) -> None:
     page.add("For a person", *(block for each in review.questions for block in finding_blocks(each, terms)))
     page.add("Dismissed", Bullets([_advice(finding) for finding in review.findings if finding.dismissal]))
     page.add("Downgraded", Bullets([_advice(finding) for finding in advice if finding.downgraded]))
-    page.add("Advice", Bullets([_advice(finding) for finding in advice if not finding.downgraded]))
+    page.add("Advice", _by_place([finding for finding in advice if not finding.downgraded]))
 
 
 def finding_blocks(finding: Finding, terms: dict[str, str], *, fix: bool = True) -> Iterator[Block]:
@@ -131,6 +132,14 @@ def _next_steps(result: ReviewResult) -> Iterator[Block]:
         yield Code(f'accord reply {run} "{defect.id}: ..."')
     yield Paragraph("To rule on a finding yourself, before you review again:")
     yield Code(f'accord dismiss {run} {standing[0].id} --note "..."')
+
+
+def _by_place(advice: Sequence[Finding]) -> Bullets:
+    """Seats often make one point in different words, so what they say of one line stands together."""
+    places: dict[str, list[Item]] = {}
+    for finding in advice:
+        places.setdefault(finding.place, []).append(_advice(finding))
+    return Bullets([replace(first, children=[*first.children, *rest]) for first, *rest in places.values()])
 
 
 def _advice(finding: Finding) -> Item:

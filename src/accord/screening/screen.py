@@ -82,6 +82,9 @@ class _Screening:
         """What a user typed is masked only on their word, since the mask may take its point away."""
         joined = Joined([Passage(text=text)])
         found = list((credential_hits if self._policy.code else all_hits)(joined.text))
+        if self._policy.code and self._policy.redact and can_mask:
+            # Personal data stops no coding task, but a user who asks for masking expects it to be masked.
+            found = [hit for hit in all_hits(joined.text) if hit.kind in ("credential", *_PERSONAL)]
         lifted = [kind for kind in self._policy.only_in(name) if any(hit.kind == kind for hit in found)]
         self.notes += [f"Screening was overridden for {kind} in the {name}." for kind in lifted]
         hits = self._not_allowed(found, name)
