@@ -19,6 +19,28 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 TOOLS = ("git", "node", "npm", "make", "chromium")
 
+# `scripts/test --quick` leaves these out, with each test that is marked `slow`: they start many processes.
+SLOW = (
+    *("agents/", "faults/", "hosts/", "manual/", "packaging/", "spacebase/"),
+    *("batch/test_batch", "cli/test_decide", "mcp/test_host_worker", "mcp/test_mcp_runs"),
+    *("checks/test_installs", "checks/test_running", "checks/test_sandbox", "process/test_run_process"),
+    *("reports/test_browser", "review/test_review_agents", "workers/test_local"),
+    *(
+        "solve/test_cheats",
+        "solve/test_cross_check",
+        "solve/test_honest",
+        "solve/test_passes",
+        "solve/test_stops",
+    ),
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session")
 def outer_environment():

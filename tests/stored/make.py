@@ -37,6 +37,7 @@ def runs():
     yield "decide-contested", scripted(accord.decide, contested, QUESTION)
     yield "signoff", accord.sign("last", approve=True, note="The dissent is answered.", by="tester").run_id
     yield "plan", scripted(accord.plan, None, TASK)
+    yield "plan-reply", accord.reply("last", "Change only cart.py", mock=True).run_id
     yield "review", scripted(accord.review, one_rejects, check=CHECK)
     yield "solve", accord.solve(TASK, check=CHECK, workers=[LADDER], apply=False).run_id
     yield (
