@@ -1,5 +1,6 @@
 """The baseline, detection, limits and output."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -198,6 +199,23 @@ def test_init_proposes_checks_and_a_formatter_and_a_run_then_uses_them():
     assert (check.setup, check.setup_online, check.fix) == ("npm ci", False, "npm run format")
     check, _ = choose_check(root, root / "web", settings, ["true"], setup="make")
     assert check.setup_online and check.fix.startswith("cd .. ") and check.folder == "web"
+
+
+@pytest.mark.parametrize(
+    ("scripts", "again"),
+    [
+        ({"test": "pnpm lint && vitest run --typecheck"}, ["typecheck"]),
+        ({"test": "run-s lint typecheck unit"}, []),
+        ({"pretest": "yarn lint;yarn typecheck", "test": "jest"}, []),
+        ({"test": "npm run lint:css && jest"}, ["lint", "typecheck"]),
+    ],
+)
+def test_init_proposes_no_script_that_the_tests_already_run(scripts, again):
+    package = json.dumps({"scripts": {"lint": "eslint .", "typecheck": "tsc", **scripts}})
+    root = repository(Path.cwd(), {"package.json": package})
+    accord.init(["mock"], write=True)
+    check, _ = choose_check(root, root, load_settings(root))
+    assert check.commands == ["npm test", *(f"npm run {name}" for name in again)]
 
 
 def test_delete_clears_the_remembered_baselines():

@@ -50,8 +50,11 @@ class Folder:
 
     def linters(self) -> Iterator[str]:
         scripts = self._scripts()
+        with_tests = re.split(
+            r"[\s;&|]+", " ".join(scripts.get(name, "") for name in ("pretest", "test", "posttest"))
+        )
         for name in ("lint", "typecheck", "type-check"):
-            if name in scripts and f"run {name}" not in scripts.get("test", ""):
+            if name in scripts and name not in with_tests:
                 yield f"{self._node_manager()} run {name}"
         if self._uses_ruff():
             yield f"{self._python_runner()}ruff check ."
