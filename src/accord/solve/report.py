@@ -29,7 +29,7 @@ _NAMES: dict[Outcome, str] = {
 
 
 def memo(result: Solution) -> Memo:
-    page = Memo(_headline(result), shortened(result.task, 400), result.reason)
+    page = Memo(_headline(result), _subject(result), result.reason)
     panel, verdict = result.panel, result.verdict
     if result.undone:
         return page
@@ -49,10 +49,8 @@ def memo(result: Solution) -> Memo:
         advice = Paragraph("They were installed only in the copy. Install them as usual to use the patch.")
         page.add("New packages", bullets(result.packages), advice)
     page.add("Check", *_check(result))
-    page.add(
-        "Examiner",
-        *(Paragraph(each.summary) for review in result.examinations[-1:] for each in review.verdicts),
-    )
+    said = "\n".join(each.summary for review in result.examinations[-1:] for each in review.verdicts)
+    page.add("Examiner", *(Paragraph(line) for line in said.splitlines() if line.strip()))
     _add_history(page, result)
     if result.plan:
         add_plan(page, result.plan)
@@ -61,6 +59,16 @@ def memo(result: Solution) -> Memo:
     add_panel(page, panel.rounds if panel else [])
     _add_next(page, result)
     return page
+
+
+def _subject(result: Solution) -> str:
+    """The first paragraph, which is a pasted issue's title. A reply's patch answers the reply, not the task."""
+    asked = (
+        result.goal.revisions[-1].change
+        if result.parent and result.goal and result.goal.revisions
+        else result.task
+    )
+    return shortened(asked.strip().replace("\r\n", "\n").partition("\n\n")[0], 400)
 
 
 def _headline(result: Solution) -> str:

@@ -172,7 +172,9 @@ KIND = Kind(
         "differences.right",
     ),
     root=lambda request: request.root,
-    title=lambda request: request.title or request.goal.raw_user_input,
+    title=lambda request: (
+        request.goal.revisions[-1].change if request.parent else request.title or request.goal.raw_user_input
+    ),
     forecast=lambda request, workers: forecast(request, [worker.name for worker in workers]),
     max_calls=80,
     max_cost=15.0,

@@ -236,7 +236,7 @@ def _but(doubts: list[str]) -> str:
 
 def _proved(verdict: Verdict) -> str:
     only = " Its own new tests are the only evidence." if verdict.only_new_tests else ""
-    return f"Failed before the patch and passes after it: {some(verdict.fixed)}.{only}"
+    return f"Failed before the patch and passes after it: {some(verdict.fixed, most=1)}.{only}"
 
 
 def _too_slow(run: CheckRun) -> str:
