@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import accord
+from accord.engine.memos import memo_of
+from accord.reports.markdown import to_markdown
 from tests.support.shell import git
 from tests.support.solving import BROKEN, CHECK, FIXED, returning
 
@@ -36,6 +38,25 @@ def test_a_correction_is_checked_afresh_and_a_chain_of_them_keeps_its_evidence(c
     third = accord.reply("last", "Start from b")
     assert (third.verified, third.calls, calc.read_text()) == (True, 1, returning("b + a"))
     assert "Use sum" in pool.briefs("implementer")[-1]
+
+
+def test_undo_leads_through_a_chain_of_replies(calc, team):
+    runs = [team(FIXED, SUMMED, returning("b + a")).solve().run_id]
+    runs += [accord.reply("last", text).run_id for text in ("Use sum", "Start from b")]
+    result = accord.undo(runs[0])
+    assert not result.undone
+    for run in reversed(runs):
+        assert [step.command for step in result.next_steps] == [f"accord undo {run}"]
+        assert f"accord undo {run}" in to_markdown(memo_of(result))
+        result = accord.undo(run)
+    assert (result.undone, result.next_steps, calc.read_text()) == (True, [], BROKEN)
+
+
+def test_a_reply_is_undone_after_its_first_run_was_deleted(calc, team):
+    first = team(FIXED, SUMMED).solve()
+    accord.reply("last", "Use sum")
+    accord.delete(first.run_id)
+    assert accord.undo().undone and calc.read_text() == FIXED
 
 
 def test_an_implementer_may_ask_and_the_answer_goes_back_to_it(calc, team):

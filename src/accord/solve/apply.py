@@ -1,6 +1,8 @@
 """apply and undo: put a run's patch into the working tree, which accepts it, or take it out again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from accord.domain.errors import AccordError, Refused
@@ -96,6 +98,8 @@ async def undo_async(run: str = "last", *, workspace: PathLike | None = None) ->
     async with alone_in(root):
         application = apply_patch(root, result.patch or "", merge=True, reverse=True)
     _end_undo(result, application)
+    if record.kind == "solve":
+        result.next_steps = _along_replies(record, result) or result.next_steps
     if application.applied and not application.already:
         _record(record, result, approve=False, note=f"{UNDONE}.")
     return result
@@ -202,6 +206,35 @@ def _end_undo(result: Solution, application: Application) -> None:
                 to="see the patch, and take it out by hand", command=f"accord apply {result.run_id} --print"
             )
         ]
+
+
+def _along_replies(record: Record, result: Solution) -> list[NextStep]:
+    """A reply's patch lies on top of the one that it corrects, so they come out one by one, the latest first."""
+    with Ledger() as ledger:
+        if result.undone:
+            to, others = (
+                "take out the earlier patch too, which is still applied",
+                list(_earlier(ledger, record)),
+            )
+        else:
+            to, others = (
+                "take out a reply's patch first",
+                list(_replies(ledger, record)) if result.conflicts else [],
+            )
+    applied = (each for each in others if each.result and each.result.get("patch") and is_applied(kept(each)))
+    return [NextStep(to=to, command=f"accord undo {each.run_id}") for each in islice(applied, 1)]
+
+
+def _earlier(ledger: Ledger, record: Record) -> Iterator[Record]:
+    with suppress(Refused):  # it may have been deleted
+        while record.parent:
+            yield (record := ledger.record(record.parent))
+
+
+def _replies(ledger: Ledger, record: Record) -> Iterator[Record]:
+    for entry in ledger.entries(100, kind="solve", parent=record.run_id):
+        reply = ledger.record(entry.run_id)
+        yield from (*_replies(ledger, reply), reply)
 
 
 def _record(record: Record, result: Solution, *, approve: bool, note: str) -> None:

@@ -32,6 +32,7 @@ def memo(result: Solution) -> Memo:
     page = Memo(_headline(result), _subject(result), result.reason)
     panel, verdict = result.panel, result.verdict
     if result.undone:
+        _add_next(page, result)
         return page
     if panel and not panel.plan:
         page.add("What remains", bullets(list(filter(None, (panel.goal_gap, panel.next_iteration_question)))))
