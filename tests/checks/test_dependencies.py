@@ -66,6 +66,17 @@ def test_uv(back_end, registries):
 
 
 @pytest.mark.slow
+def test_a_new_dependency_is_listed_though_an_extra_had_locked_it(registries):
+    manifest = PROJECT + '[project.optional-dependencies]\ndoc = ["python-dateutil==2.8.2"]\n'
+    root = repository(Path.cwd(), SOURCE | {"pyproject.toml": manifest % '"idna"'})
+    run_outside(f"uv sync -p {sys.executable}")
+    assert 'name = "six"' in (root / "uv.lock").read_text()
+    with Copied(root, network=True) as copy:
+        fixed = copy.fix(copy.edited({"pyproject.toml": manifest % '"idna", "Six>=1"'}))
+    assert [each.split()[0] for each in fixed.packages] == ["six"], fixed
+
+
+@pytest.mark.slow
 def test_poetry_and_its_outside_environment(back_end, registries, tools, monkeypatch):
     if not (tools / "poetry").exists():
         run_outside(f"uv venv -p {sys.executable} poetry && uv pip install -p poetry poetry", tools)

@@ -128,7 +128,7 @@ class Installer:
             with site.environment.lending(".npmrc"):  # it says which registry a name belongs to
                 ran = await there.run_tests(manager.command, FIRST_LIMIT)
             if not ran.code:
-                fixed.packages += sorted(_listed(manager, _on_disk(site, lock)) - before)
+                fixed.packages += self._added(manifest, before, _listed(manager, _on_disk(site, lock)))
             elif grants.network or not grants.sandbox or ran.code == 127:
                 fixed.failure = (
                     f"The dependencies in {manifest} could not be installed:\n{excerpt(ran.output, 3000)}"
@@ -136,6 +136,14 @@ class Installer:
             else:
                 fixed.needs_network = self._asking(manifest)
         return fixed
+
+    def _added(self, manifest: str, before: set[str], after: set[str]) -> list[str]:
+        """A package that is newly required counts even if it was locked, as for an extra that is not installed."""
+        old, new = (
+            required_by(manifest, self._text(tree, manifest)) for tree in (self._original, self._tree)
+        )
+        required = new - old
+        return sorted(each for each in after if each not in before or _package_name(each) in required)
 
     def _asking(self, manifest: str) -> str:
         before, after = (
@@ -190,7 +198,11 @@ def _dependencies(path: str, text: str) -> object:
 def required_by(path: str, text: str) -> set[str]:
     """The names of the packages that a manifest or a requirements file asks for."""
     entries = _entries(text if path.endswith(".txt") else _dependencies(path, text))
-    return {re.split(r"[^\w@/.-]", entry)[0].lower().replace("_", "-") for entry in entries}
+    return set(map(_package_name, entries))
+
+
+def _package_name(entry: str) -> str:
+    return re.split(r"[^\w@/.-]", entry)[0].lower().replace("_", "-")
 
 
 def _entries(part: object, name: str = "") -> Iterator[str]:

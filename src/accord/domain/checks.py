@@ -85,6 +85,6 @@ class Fixed(Model):
     """A tree after its lock files were brought up to date and the fix command ran."""
 
     tree: str
-    packages: list[str] = []  # new in a lock file, each as "name version"
+    packages: list[str] = []  # newly required or locked, each as "name version"
     failure: str = ""  # what a failing lock command or fix command said, for the implementer
     needs_network: str = ""  # why the run cannot go on without --allow-network, fit to show the user

@@ -40,7 +40,7 @@ class Try(Model):
     summary: str = ""  # the worker's own words, which prove nothing
     tree: str = ""  # the hash of the snapshot with its patch
     repeated: bool = False  # the same patch as an earlier attempt's, so it was not checked again
-    packages: list[str] = []  # that it adds to a lock file
+    packages: list[str] = []  # that it adds to a manifest or a lock file
     patch: str = Field(default="", exclude=True)  # the record holds it, with the worker's reply
     change: str = Field(default="", exclude=True)  # the part of it that the working tree lacks
 
@@ -134,7 +134,7 @@ class Solution(Result):
     undone: bool = False  # only in what `undo` returns
     patch: str | None = None
     whole_patch: str | None = None  # in a reply, `patch` with the part that the working tree held already
-    packages: list[str] = []  # that the patch adds to a lock file
+    packages: list[str] = []  # that the patch adds to a manifest or a lock file
     question: str | None = None  # the implementer's
     conflicts: list[str] = []
     deletes: list[str] = []  # files that the patch deletes, and that git could not bring back
