@@ -27,3 +27,10 @@ def test_an_examiners_line_for_each_part_stays_a_line(calc, team):
     approval = {"verdict": "approve", "summary": "Sums: done.\n\nTests: not gamed."}
     blocks = memo_of(team(returning(3), examiner=[approval]).solve()).blocks
     assert Paragraph("Sums: done.") in blocks and Paragraph("Tests: not gamed.") in blocks
+
+
+def test_a_long_lock_file_does_not_push_the_code_out_of_the_report(calc, team):
+    calc.with_name("Cargo.lock").write_text("")
+    result = team(FIXED).solve(fix="seq 500 > Cargo.lock")
+    assert result.patch.index("+500") < result.patch.index("a + b")
+    assert "a + b" in to_markdown(memo_of(result))

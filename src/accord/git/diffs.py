@@ -33,7 +33,7 @@ BINARY = "it is binary"
 SECRET = "it is a secret file, and was held back"
 TOO_LARGE = f"it is over {MAX_FILE_BYTES // 10**6} MB"
 
-_LOCK_FILES = frozenset(
+LOCK_FILES = frozenset(
     {
         "package-lock.json",
         "npm-shrinkwrap.json",
@@ -241,7 +241,7 @@ def _held_back(file: FileChange) -> NotReviewed | None:
     left, chars = NotReviewed(file=file.path, reason=SECRET, version=file.version), size(file)
     if is_secret_file(file.path) or is_secret_file(file.old_path or ""):
         return left
-    if chars > MAX_LOCK_FILE_CHARS and PurePosixPath(file.path).name in _LOCK_FILES:
+    if chars > MAX_LOCK_FILE_CHARS and PurePosixPath(file.path).name in LOCK_FILES:
         left.reason, left.harmless = (
             f"it is a lock file whose diff is over {MAX_LOCK_FILE_CHARS:,} characters",
             True,

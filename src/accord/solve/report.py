@@ -1,9 +1,11 @@
 """A run of `solve` as a memo: what became of the patch, the evidence for it, and how the run got there."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from accord.checks.output import excerpt
 from accord.domain.patches import Outcome
+from accord.git.diffs import LOCK_FILES
 from accord.git.edits import edits_in, only, shown, without
 from accord.plan.panel_report import add_goal, add_panel, add_plan
 from accord.reports.blocks import Block, Bullets, Code, Item, Memo, Paragraph, Steps, bullets
@@ -127,7 +129,8 @@ def _add_patch(page: Memo, result: Solution, patch: str, protected: dict[str, st
 def _diff(patch: str, result: Solution) -> Iterator[Block]:
     """Without git's blob ids, the body of a binary file, or a credential, since a report is passed around."""
     lines = []
-    for edit in edits_in(patch):
+    # Lock files come last, so that their bulk never pushes the code past the cut.
+    for edit in sorted(edits_in(patch), key=lambda edit: PurePosixPath(edit.path).name in LOCK_FILES):
         text, binary, _ = edit.diff.partition("GIT binary patch")
         lines += [
             line for line in redact(text + binary).rstrip("\n").split("\n") if not line.startswith("index ")
