@@ -11,12 +11,13 @@ from accord.domain.options import PathLike, listed
 from accord.domain.signoff import SIGNOFF
 from accord.domain.verification import Verification
 from accord.engine.lifecycle import replay
-from accord.engine.stored import current_kind
+from accord.engine.stored import current_kind, result_of
 from accord.engine.verbs import blocking
 from accord.record.chain import Broken
 from accord.record.ledger import Ledger
 from accord.record.records import Record, parse_record
 from accord.record.seal import public_key
+from accord.reports.stored import StoredResult
 
 MAX_RECORD_BYTES = 256 * 2**20
 ALWAYS_RECOMPUTED = ("status", "calls", "cost_usd", "input_tokens", "output_tokens", "workers.name")
@@ -116,6 +117,11 @@ async def _recompute(record: Record, found: Verification) -> str:
         return (
             f"Its verdict ({stored['status']}) was not recomputed: it was judged by version {record.start['rules']} "
             f"of the rules for {record.kind}, which this release does not have. Accord {found.release} recomputes it."
+        )
+    if isinstance(result_of(record), StoredResult):
+        return (
+            f"Its verdict ({stored['status']}) was not recomputed: its result has other fields than this release's. "
+            f"Accord {found.release} recomputes it."
         )
     try:
         again = (await replay(kind, record)).to_json()
