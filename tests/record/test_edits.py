@@ -5,10 +5,12 @@ from dataclasses import replace
 import pytest
 
 import accord
+from accord.decide import briefs as council_briefs
 from accord.engine.memos import memo_of
 from accord.plan import briefs, panel, results, start
 from accord.reports.markdown import to_markdown
 from tests.plan import scripts
+from tests.support.council import council, votes
 from tests.support.model_server import ModelServer
 
 
@@ -30,6 +32,12 @@ def test_new_wording_changes_no_verdict(planned, monkeypatch):
     assert accord.verify(planned.run_id).recomputed
 
 
+def test_reordering_a_prompt_changes_no_verdict(monkeypatch):
+    decision, _ = council(votes("yes", "no", "yes"))
+    monkeypatch.setattr(council_briefs, "ANGLES", dict(reversed(council_briefs.ANGLES.items())))
+    assert accord.verify(decision.run_id).recomputed
+
+
 def test_under_new_rules_a_record_is_intact_and_names_the_release_that_recomputes_it(planned, monkeypatch):
     before = to_markdown(memo_of(accord.show()))
     monkeypatch.setattr(start, "KIND", replace(start.KIND, rules=start.KIND.rules + 1))
@@ -48,7 +56,9 @@ def test_a_renamed_field_loses_nothing(planned, monkeypatch):
         the_plan: dict | None = None
 
     before = accord.page_of(accord.show())
-    monkeypatch.setattr(start, "KIND", replace(start.KIND, result=Renamed))
+    monkeypatch.setattr(results, "PlanResult", Renamed)
+    found = accord.verify(planned.run_id)
+    assert (found.exit_code, found.recomputed) == (0, False) and not isinstance(accord.show(), Renamed)
     assert (accord.show().to_json(), accord.page_of(accord.show())) == (planned.to_json(), before)
 
 

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from accord.decide import briefs, replies
-from accord.decide.briefs import ANGLES
 from accord.decide.data_room import DataRoom
 from accord.decide.framing import distinct
 from accord.decide.prompts import lens
@@ -18,7 +17,9 @@ from accord.domain.replies import R
 from accord.domain.workers import WorkerInfo
 from accord.engine.asks import Ask
 
-MAX_ANALYSTS = len(ANGLES)
+# The order of the seats is part of the rules, so it stands here and not in the prompt that describes each lens.
+LENSES = ("value", "downside", "feasibility", "reversibility", "evidence", "stakeholders", "horizon")
+MAX_ANALYSTS = len(LENSES)
 MOST_QUOTABLE = 80
 
 
@@ -128,7 +129,7 @@ class Seating:
 
 
 def angle_of(index: int) -> str:
-    return list(ANGLES)[index]
+    return LENSES[index]
 
 
 def _needs_alternatives(reply: Framing) -> None:
