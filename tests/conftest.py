@@ -66,7 +66,7 @@ def home(tmp_path_factory, tools_folder, monkeypatch):
     """Accord's home for this test. The working folder is a new, empty one."""
     scratch = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if not name.startswith("PYTEST_"):
+        if not name.startswith("PYTEST_") or name == "PYTEST_ADDOPTS":
             monkeypatch.delenv(name)
     path = os.pathsep.join([str(Path(sys.executable).parent), str(tools_folder), "/usr/bin", "/bin"])
     # Port 1 is closed, so discovery cannot meet an Ollama that the developer has running.

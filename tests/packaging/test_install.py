@@ -43,6 +43,10 @@ plan "Mend the discount"
 review --out-sarif review.sarif
 solve "Mend a.txt" --check "grep right a.txt" --worker "{FIX}" --no-apply
 apply last
+undo last
+apply last
+!2 dismiss last F1 --note "Only a review has findings"
+!2 serve --temporal 127.0.0.1:1
 join --mock --yes
 post "Should we ship?" --mock
 scan --mock
