@@ -53,6 +53,7 @@ class Provider:
     def __init__(self, draw):
         self.bill, self.victim, self.failures = billing.Bill(chars_per_token=3), None, 0
         self._draw, self._turns = draw, draw.randint(1, 6)
+        self.killed = None
         self._until_kill = draw.randint(1, 12) if draw.random() < 0.5 else -1
 
     async def __call__(self, request):
@@ -64,6 +65,7 @@ class Provider:
         usage, begin = self.bill.charge(request, min(wanted, request.limit))
         self._until_kill -= 1
         if self._until_kill == 0:
+            self.killed = self.victim
             os.kill(self.victim, signal.SIGKILL)
         await asyncio.sleep(draw.random() * 0.02)
         begin()
@@ -111,9 +113,14 @@ def _in_child(provider, *arguments):
     child.start()
     provider.victim = child.pid
     ours.send("go")
+    theirs.close()
     child.join()
-    assert child.exitcode in (0, -signal.SIGKILL)
-    return None if child.exitcode else ours.recv()
+    # Not by its exit code: another thread that starts a child can read that first, and leave 255 in its place.
+    try:
+        return ours.recv()
+    except EOFError:
+        assert provider.killed == child.pid
+        return None
 
 
 def _act(pipe, env, project, step, options):
