@@ -60,7 +60,7 @@ def hung(folder, peers):
     cases = [("Accord", True), ("Accord", False), (RIVAL, True), ("the-llm-council", True)]
     with ThreadPoolExecutor(len(cases)) as pool:
         seconds = list(pool.map(lambda case: lost(*case), cases))
-    names = ["Accord, habits known", "Accord, new ledger", RIVAL, "the-llm-council"]
+    names = ["Accord, usual time known", "Accord, new ledger", RIVAL, "the-llm-council"]
     rows = [[name, each, each / seconds[2]] for name, each in zip(names, seconds, strict=True)]
     print_table(["One member hangs", "Seconds lost", "Ratio"], rows)
 

@@ -3,7 +3,8 @@
     python -m benchmarks.projects
 
 It needs a package index, and npm. The worker's first patch is wrong and its second is right, so each run shows
-a failure that is fed back as well as a fix. The user's tree must end as it was published, install and all.
+a failure that is fed back as well as a fix. It approves if asked to examine. The user's tree must end as it was
+published, install and all.
 """
 
 import hashlib
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.harness import ACCORD, print_table, scrubbed
+from tests.support.attempts import APPROVES
 
 
 class Project(NamedTuple):
@@ -63,8 +65,11 @@ PROJECTS = [
 ]
 # Its lint and audit steps need the network and files that the release leaves out.
 CHECKS = {"minimist@1.2.8": ["--check", "npm run tests-only"]}
-WORKER = """\
-import pathlib, sys
+WORKER = f"""\
+import os, pathlib, sys
+if os.environ["ACCORD_SEAT"] == "examiner":
+    print({APPROVES!r})
+    sys.exit()
 file, broken, right = pathlib.Path(sys.argv[1]), *sys.argv[2:]
 text = file.read_text()
 file.write_text(text[:-1].replace(broken, right) if text.endswith("\\n\\n") else text + "\\n")
@@ -119,7 +124,15 @@ def solve(project, folder):
     outcomes = ", ".join(attempt["check"]["outcome"] for attempt in result["attempts"])
     verdict, tests = result["verdict"], result["baseline"]["tests"]
     counts = (tests, len(verdict["fixed"]), len(verdict["still_failing"]))
-    return project.release, project.layout, f"`{result['check']}`", *counts, outcomes, seconds
+    return (
+        project.release,
+        project.layout,
+        f"`{result['check']}`",
+        *counts,
+        outcomes,
+        result["calls"],
+        seconds,
+    )
 
 
 def main():
@@ -128,7 +141,8 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             rows.append(solve(project, Path(folder)))
     print_table(
-        ["Release", "Layout", "Check", "Tests", "Fixed", "Still failing", "Attempts", "Seconds"], rows
+        ["Release", "Layout", "Check", "Tests", "Fixed", "Still failing", "Attempts", "Calls", "Seconds"],
+        rows,
     )
 
 
