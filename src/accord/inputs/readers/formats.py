@@ -46,7 +46,8 @@ def _text_parts(data: bytes, suffix: str) -> Parts:
 
         yield from read_mails(data)
     elif suffix in PAGE_SUFFIXES or (unnamed and _PAGE.match(top)):
-        from accord.inputs.readers.web import html_text, read_html
+        from accord.inputs.readers.web import read_html
+        from accord.inputs.readers.web_source import html_text
 
         yield from read_html(html_text(data))
     elif top.startswith("{\\rtf") or (top.startswith("<?xml") and _OFFICE_XML.search(top[:400])):

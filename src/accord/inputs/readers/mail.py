@@ -14,7 +14,8 @@ from typing import Any, cast
 
 from accord.domain.context import Passage
 from accord.inputs.readers.parts import Attachment, Gap, Parts
-from accord.inputs.readers.web import html_text, read_html
+from accord.inputs.readers.web import read_html
+from accord.inputs.readers.web_source import html_text
 from accord.inputs.readers.wording import IMAGES
 from accord.inputs.text import Unreadable, decode
 

@@ -1,46 +1,24 @@
 """HTML as a browser shows it, cited by paragraph or table cell. No script is run, and nothing is fetched."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from accord.domain.context import Passage
-from accord.inputs.readers.marks import APART, LOWERED, RAISED, STRUCK, WHITE, Span, marked
+from accord.inputs.readers.marks import APART, STRUCK, WHITE, Span, marked
 from accord.inputs.readers.numerals import numeral
 from accord.inputs.readers.package import number
 from accord.inputs.readers.parts import Gap, Parts, row
 from accord.inputs.readers.symbols import in_font
+from accord.inputs.readers.web_look import Look, is_spaced, look_of
+from accord.inputs.readers.web_source import check_size
 from accord.inputs.readers.web_styles import Styles
 from accord.inputs.readers.wording import IMAGES
-from accord.inputs.text import Unreadable, decode
 
-MAX_TAGS = 1_000_000
-MAX_NESTED_TAGS = 1_000_000_000  # tags times their depth
 MAX_COLUMNS = 1000  # a browser's own limit on a span
-_CHARSET = re.compile(rb"""(?i)<meta[^<>]{1,200}charset=["']?([\w-]+)""")
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
-_SELF_CLOSING = {
-    "br",
-    "dd",
-    "dt",
-    "col",
-    "hr",
-    "img",
-    "input",
-    "li",
-    "link",
-    "meta",
-    "option",
-    "p",
-    "td",
-    "th",
-    "tr",
-}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _BLOCKS = {
     *(
@@ -90,8 +68,6 @@ _BLOCKS = {
         "ul",
     ),
 }
-_WHITES = ("white", "#fff", "#ffffff", "rgb(255, 255, 255)", "rgb(255,255,255)")
-_BACKGROUNDS = ("background", "background-color", "background-image")
 _NOT_SHOWN = {
     "script",
     "style",
@@ -116,18 +92,6 @@ _EQUATIONS = {
 }
 
 
-class _Look(NamedTuple):
-    """What an element passes on to those inside it."""
-
-    shift: str = ""
-    struck: bool = False
-    keeps_spaces: bool = False
-    font: str = ""
-    white: bool = False
-    shaded: bool = False  # something is behind it
-    invisible: bool = False  # unlike `display: none`, an element inside can undo it
-
-
 @dataclass
 class _Flow:
     """The body, or one cell: its paragraphs and tables so far."""
@@ -142,7 +106,7 @@ class _Flow:
             self.label = ""
         self.spans = []
 
-    def write(self, text: str, look: _Look) -> None:
+    def write(self, text: str, look: Look) -> None:
         if not look.keeps_spaces:
             text = _SPACES.sub(" ", text)
             text = text.lstrip(" ") if not self.spans or self.spans[-1].text[-1] in " \n" else text
@@ -155,20 +119,12 @@ _Table = list[list[tuple[int, _Flow]]]  # rows of cells, each with its column
 _Steps = Iterator["_Steps"]  # an element's reading, which pauses for that of each element inside it
 
 
-def html_text(data: bytes, declared: str | None = None) -> str:
-    """Pages often name an encoding and are then saved in another, so valid UTF-8 overrules the name."""
-    named = _CHARSET.search(data[:4096])
-    if len(data.decode(errors="ignore").encode()) == len(data):
-        return decode(data)
-    return decode(data, declared or (named[1].decode() if named else None))
-
-
 def read_html(text: str) -> Parts:
-    _check_size(text)
+    check_size(text)
     tree = LexborHTMLParser(text)
     page, flow = _Page(Styles(tree)), _Flow()
     # Unclosed tags nest deeper than Python may recurse.
-    waiting = [page.element(tree.root, flow, _Look())] if tree.root else []
+    waiting = [page.element(tree.root, flow, Look())] if tree.root else []
     while waiting:
         if (inner := next(waiting[-1], None)) is None:
             waiting.pop()
@@ -179,22 +135,6 @@ def read_html(text: str) -> Parts:
         page.gaps.add("what its scripts would show; save it from a browser as PDF")
     yield from _passages(flow)
     yield from map(Gap, sorted(page.gaps))
-
-
-def _check_size(text: str) -> None:
-    """A parser looks through all the open elements for each new one."""
-    still_open: Counter[str] = Counter()
-    tags = depth = work = 0
-    for found in _TAG.finditer(text):
-        closes, name = found[1], found[2].lower()
-        if name not in _SELF_CLOSING and (not closes or still_open[name]):
-            still_open[name] += (step := -1 if closes else 1)
-            depth += step
-        tags, work = tags + (not closes), work + depth
-        if tags > MAX_TAGS or work > MAX_NESTED_TAGS:
-            raise Unreadable(
-                f"it passes the limit of {MAX_TAGS:,} elements, or tens of thousands are never closed"
-            )
 
 
 def _passages(flow: _Flow) -> Iterator[Passage]:
@@ -217,7 +157,7 @@ class _Page:
         self._styles = styles
         self._lists: list[tuple[str, Iterator[int], int]] = []  # each open list's kind, count and step
 
-    def element(self, node: LexborNode, flow: _Flow, outer: _Look) -> _Steps:
+    def element(self, node: LexborNode, flow: _Flow, outer: Look) -> _Steps:
         tag = node.tag or ""
         if (look := self._look(node, outer)) is None:
             return
@@ -244,12 +184,12 @@ class _Page:
         if is_block:
             flow.end_paragraph()
 
-    def _children(self, node: LexborNode, flow: _Flow, look: _Look) -> _Steps:
+    def _children(self, node: LexborNode, flow: _Flow, look: Look) -> _Steps:
         if node.tag == "li":
             flow.label += self._label(node)
         # Boxes that stand side by side are apart on the page, though no space parts them in the markup.
         style = self._styles.of(node)
-        apart = " " * (node.tag in ("button", "label") or _is_spaced(style))
+        apart = " " * (node.tag in ("button", "label") or is_spaced(style))
         between = " " * any(layout in style.get("display", "") for layout in ("flex", "grid"))
         flow.write(apart, look)
         for child in node.iter(include_text=True):
@@ -268,7 +208,7 @@ class _Page:
             flow.end_paragraph()
             flow.label = ""
 
-    def _look(self, node: LexborNode, outer: _Look) -> _Look | None:
+    def _look(self, node: LexborNode, outer: Look) -> Look | None:
         """None if the element is not shown."""
         tag, style = node.tag, self._styles.of(node)
         if tag in _NOT_SHOWN:
@@ -278,23 +218,9 @@ class _Page:
                 [] if "hidden text" in self.gaps or not node.text(strip=True) else ["hidden text"]
             )
             return None
-        invisible = outer.invisible
-        if "visibility" in style or "font-size" in style:
-            invisible = style.get("visibility", "visible") != "visible" or not style.get(
-                "font-size", "1"
-            ).strip("0.pxtem")
-        return _Look(
-            _shift(style) or outer.shift,
-            outer.struck
-            or "line-through" in style.get("text-decoration", "") + style.get("text-decoration-line", ""),
-            style["white-space"].startswith("pre") if "white-space" in style else outer.keeps_spaces,
-            style.get("font-family", outer.font).strip("'\""),
-            style["color"] in _WHITES if "color" in style else outer.white,
-            outer.shaded or any(style.get(name, "white") not in _WHITES for name in _BACKGROUNDS),
-            invisible,
-        )
+        return look_of(style, outer)
 
-    def _list(self, node: LexborNode, flow: _Flow, look: _Look) -> _Steps:
+    def _list(self, node: LexborNode, flow: _Flow, look: Look) -> _Steps:
         step = -1 if "reversed" in node.attributes else 1
         first = 1 if step > 0 else sum(child.tag == "li" for child in node.iter())
         self._lists.append(
@@ -311,7 +237,7 @@ class _Page:
             self._lists[-1] = kind, (numbers := count(number(value), step)), step
         return f"{numeral(next(numbers), kind, doubling=False)}. " if kind.isalnum() else kind
 
-    def _table(self, node: LexborNode, flow: _Flow, look: _Look) -> _Steps:
+    def _table(self, node: LexborNode, flow: _Flow, look: Look) -> _Steps:
         table: _Table = []
         busy_until: dict[int, int] = {}  # the columns that cells from above reach into
         for line in self._rows(node, look):
@@ -346,30 +272,12 @@ class _Page:
         else:
             flow.blocks.append(table)
 
-    def _rows(self, table: LexborNode, look: _Look) -> Iterator[LexborNode]:
+    def _rows(self, table: LexborNode, look: Look) -> Iterator[LexborNode]:
         for part in sorted(table.iter(), key=lambda each: each.tag == "tfoot"):
             if part.tag == "caption":
                 yield part
             elif part.tag in ("thead", "tbody", "tfoot") and self._look(part, look):
                 yield from (line for line in part.iter() if line.tag == "tr" and self._look(line, look))
-
-
-def _is_spaced(style: dict[str, str]) -> bool:
-    sides = (style.get(f"{kind}-{side}", "0") for kind in ("margin", "padding") for side in ("left", "right"))
-    is_box = style.get("display", "").startswith(("inline-", "table-cell"))
-    return is_box or any(side.strip("0.pxtem") and not side.startswith("-") for side in sides)
-
-
-def _shift(style: dict[str, str]) -> str:
-    """Filings raise a footnote mark by moving it, or by setting it small at the top of the line."""
-    height = style.get("vertical-align", "")
-    if (
-        style.get("position") == "relative"
-        and "font-size" in style
-        and style.get("top", "0").strip("0.pxtem")
-    ):
-        return RAISED if style["top"].startswith("-") else LOWERED
-    return {"super": RAISED, "sub": LOWERED}.get(height, "")
 
 
 def _control(node: LexborNode) -> str:
