@@ -98,7 +98,7 @@ def test_the_page_compares_the_options_and_marks_one_that_fails_a_mandatory_crit
     assert (decision.outcome, decision.calls, cost.cells[0].figures) == ("standard", 4, ["gap"])
     assert [cell.citation for cell in sync.cells] == ["a.md, line 2", "b.md, line 2"]
     assert "| Real-time sync (mandatory) | Real-time | ✗ Fails: Nightly |" in opening(decision)
-    assert "from 420,000 to 555,556" in opening(decision)
+    assert "Orders rises from 420,000 to 555,556" in opening(decision)
 
 
 def test_scores_states_seats_and_ids_stay_in_the_appendix():

@@ -12,7 +12,7 @@ def test_an_uncontested_decision_costs_four_calls():
     decision, requests = council(votes("no", ruling="refuted"))
     assert (decision.choice, decision.outcome, decision.score, decision.calls) == ("no", "standard", 1, 4)
     assert decision.states == ["PROVISIONAL", "CHALLENGED", "UNDER_REVIEW", "VALIDATED", "LOCKED"]
-    assert sum(len(request.prompt) for request in requests) < 26_000
+    assert sum(len(request.prompt) for request in requests) < 24_000
 
 
 @pytest.mark.parametrize(
