@@ -35,7 +35,7 @@ files = {
 (log / f"{mark}.json").write_text(json.dumps({"brief": brief, "files": files, "folder": str(Path.cwd())}))
 if seat == "implementer":
     Path("price.py").write_text("PRICE = 2\n")
-elif Path().stat().st_mode & 0o200:  # root could write all the same, which no other user can
+elif os.access(".", os.W_OK):
     Path("notes.txt").write_text(mark)
     if Path("price.py").exists():
         Path("price.py").write_text(mark)

@@ -1,6 +1,7 @@
 """Whole reviews, with scripted seats over real HTTP and a real repository."""
 
 import json
+import os
 import re
 import shutil
 from dataclasses import replace
@@ -196,15 +197,19 @@ def test_all_seats_and_parts_share_one_copy_that_none_may_write_and_meet_no_peer
     script.write_text(f"""
 import json, os, pathlib, sys
 writable = [str(p) for p in [pathlib.Path(), *pathlib.Path().rglob("*")] if p.stat().st_mode & 0o222]
-seen = [os.getcwd(), writable, sys.stdin.read(), pathlib.Path("cart.py").read_text()]
+copies = [str(copy) for above in pathlib.Path.cwd().parents for copy in above.glob("checkout-*")]
+seen = [os.getcwd(), copies, writable, sys.stdin.read(), pathlib.Path("cart.py").read_text()]
 pathlib.Path({str(tmp_path)!r}, f"{{os.getpid()}}.seen").write_text(json.dumps(seen))
 print(json.dumps({opinion(comments=[comment(problem="SAID-BY")], summary="SAID-BY")!r}))
 """)
     assert shell.accord("review", "--worker", f"cmd:python {script}", "--part-chars", 4000).code == 0
-    folders, writable, briefs, carts = zip(
+    folders, copies, writable, briefs, carts = zip(
         *(json.loads(p.read_text()) for p in tmp_path.glob("*.seen")), strict=True
     )
-    assert len(folders) >= 6 and len(set(folders)) == 1 and not Path(folders[0]).exists()
+    assert len(folders) >= 6 and len({copy for each in copies for copy in each}) == 1
+    # Modes do not bind root, so each of its commands works in a duplicate.
+    assert len(set(folders)) == (len(folders) if os.geteuid() == 0 else 1)
+    assert not any(Path(folder).exists() for folder in folders)
     assert not any(writable) and set(carts) == {AFTER} and "SAID-BY" not in str(briefs)
 
 

@@ -1,9 +1,11 @@
 """Any command as a worker: the brief on standard input, the reply on standard output."""
 
+import asyncio
 import json
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 from accord.domain.errors import Refused
@@ -55,8 +57,10 @@ class CommandWorker:
             schema, folder = scratch / "schema.json", call.workspace or scratch / "empty"
             schema.write_text(json.dumps(call.schema))
             folder.mkdir(exist_ok=True)
-            seat = {"ACCORD_SEAT": call.seat, "ACCORD_SCHEMA": str(schema), "PWD": str(folder)}
             try:
+                if call.workspace and not writing:
+                    folder = await _kept_from_peers(folder, scratch)
+                seat = {"ACCORD_SEAT": call.seat, "ACCORD_SCHEMA": str(schema), "PWD": str(folder)}
                 finished = await run_process(
                     anchored(self._command, self._start, folder, writing=writing),
                     cwd=folder,
@@ -90,6 +94,13 @@ class CommandWorker:
 
     async def close(self) -> None:
         """Each call cleans up after itself."""
+
+
+async def _kept_from_peers(shared: Path, scratch: Path) -> Path:
+    """Modes keep the readers' copy unchanged, but do not bind root, who therefore gets a copy of its own."""
+    if not os.access(shared, os.W_OK):
+        return shared
+    return await asyncio.to_thread(shutil.copytree, shared, scratch / "copy" / shared.name, symlinks=True)
 
 
 def build(spec: str) -> CommandWorker:
