@@ -29,6 +29,7 @@ class PlannedCall(Model):
 
     seat: str
     chars: int
+    reply_chars: int = 0  # where the reply is longer than usual
     prefer: int = 0
     access: Access = "text"
     shared: int = 0  # how many of `chars` are material that other seats get too
@@ -64,6 +65,7 @@ class Result(Model):
     masked: list[Masked] = []  # what screening kept from the seats
     resumable: bool = False
     resume_with: str = ""  # the flags that `resume` needs
+    needs_restart: bool = False  # it was paused under other rules, so `resume` needs --restart instead
     dry_run: DryRun | None = None
 
     @property

@@ -25,7 +25,8 @@ def memo_of(result: Result) -> Memo:
     if any(worker.placeholder for worker in result.workers):
         memo.headline += f" (mock: no model was consulted{' for some seats' * (len(result.workers) > 1)})"
         memo.badge = ("Mock run", "")
-    memo.standing = " ".join(filter(None, [*result.warnings, memo.standing]))
+    if result.warnings:
+        memo.standing = " ".join(filter(None, [*result.warnings, memo.standing]))
     memo.add("Notes", bullets([note for note in result.notes if note not in result.warnings]))
     memo.add("Cost", Paragraph(cost_line(result)), only="text")
     if result.parent:
@@ -34,7 +35,8 @@ def memo_of(result: Result) -> Memo:
         verb, words = (
             ("resume", "To go on from what is stored:") if result.resumable else ("verify", "To check it:")
         )
-        command = Code(f"accord {verb} {result.run_id} {result.resume_with}".rstrip())
+        flags = "--restart" if result.needs_restart else result.resume_with
+        command = Code(f"accord {verb} {result.run_id} {flags}".rstrip())
         memo.add("Record", Paragraph(f"Run {result.run_id}. {words}"), command, only="text")
     return memo
 

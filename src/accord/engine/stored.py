@@ -29,8 +29,7 @@ def show(run: str = "last") -> Result:
         record = ledger.record(run)
         result = result_of(record, running=ledger.entry(record.run_id).status == "running")
         rulings = rulings_on(ledger, record.run_id)
-    if result.resumable and not current_kind(record):
-        result.resume_with = "--restart"
+    result.needs_restart = result.resumable and not current_kind(record)
     if rulings and hasattr(result, "signoff"):
         result.signoff = rulings[-1]
     result.notes[:0] = [f"{ruling.reason} (record {ruling.run_id})" for ruling in rulings]
