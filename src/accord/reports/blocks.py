@@ -10,6 +10,21 @@ Form = Literal["text", "page"]  # a terminal or Markdown; HTML
 Tone = Literal["", "good", "warn", "bad"]  # a colour on the page, which never says more than the words do
 
 
+class WithBold(str):
+    """One line of plain text, made of parts of which every second one is set in bold. Elsewhere it is a string."""
+
+    parts: Sequence[str]
+
+    def __new__(cls, parts: Sequence[str]) -> "WithBold":
+        line = super().__new__(cls, "".join(parts))
+        line.parts = parts
+        return line
+
+
+def bold_parts(text: str) -> Sequence[str]:
+    return text.parts if isinstance(text, WithBold) else [text]
+
+
 @dataclass(frozen=True)
 class Heading:
     text: str
@@ -36,6 +51,7 @@ class Bullets:
     tree: bool = False  # drawn with branches where the format can
     # On the page: items side by side, each item's children beside it, or each text folded under its lead.
     layout: Literal["list", "cards", "beside", "folded"] = "list"
+    numbered: bool = False
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from accord.reports.blocks import (
     Paragraph,
     Steps,
     Table,
+    WithBold,
 )
 from accord.reports.plot import to_text
 from accord.reports.text import one_line, plain
@@ -32,7 +33,15 @@ def to_markdown(memo: Memo) -> str:
 
 
 def escape(text: str) -> str:
-    text = _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text)))
+    if not isinstance(text, WithBold):
+        return _escaped(one_line(text))
+    return "".join(
+        f"**{_escaped(part)}**" if at % 2 else _escaped(part) for at, part in enumerate(text.parts)
+    )
+
+
+def _escaped(text: str) -> str:
+    text = _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", plain(text)))
     return _LIVE.sub("\\g<0>\u2060", text)
 
 
@@ -43,7 +52,7 @@ def _block(block: Block) -> str:
         case Paragraph(text, lead):
             return _led(lead, text)
         case Bullets(items):
-            return "\n".join(_items(items, ""))
+            return "\n".join(_items(items, "", numbered=block.numbered))
         case Table(header, rows):
             return "\n".join([_row(header), "|" + "---|" * len(header), *map(_row, rows)])
         case Comparison():
@@ -63,10 +72,11 @@ def _led(lead: str, text: str) -> str:
     return f"**{escape(lead)}** {escape(text)}".rstrip() if lead else escape(text)
 
 
-def _items(items: Sequence[Item], indent: str) -> Iterator[str]:
-    for item in items:
-        yield f"{indent}- {_led(item.lead, item.text)}"
-        yield from _items(item.children, indent + "  ")
+def _items(items: Sequence[Item], indent: str, *, numbered: bool = False) -> Iterator[str]:
+    for number, item in enumerate(items, 1):
+        mark = f"{number}. " if numbered else "- "
+        yield f"{indent}{mark}{_led(item.lead, item.text)}"
+        yield from _items(item.children, indent + " " * len(mark))
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -24,6 +24,7 @@ from accord.reports.blocks import (
     Paragraph,
     Steps,
     Table,
+    WithBold,
 )
 from accord.reports.plot import to_text
 from accord.reports.text import one_line, plain
@@ -39,7 +40,7 @@ def print_memo(memo: Memo, status: Status, file: TextIO) -> None:
     console.width = min(console.width, WIDEST) if console.is_terminal else WIDEST
     with console.capture() as page:
         console.print(Text(one_line(memo.headline), f"bold {_COLOURS.get(status, 'red')}"))
-        for line in filter(None, (Text(one_line(memo.subject), "italic"), Text(one_line(memo.standing)))):
+        for line in filter(None, (Text(one_line(memo.subject), "italic"), _line(memo.standing))):
             console.print(line)
         for block in memo.blocks_for("text"):
             # Code is left unwrapped, so that a command or a patch can be copied.
@@ -54,13 +55,11 @@ def _block(block: Block) -> RenderableType:
         case Paragraph(text, lead):
             return _led(lead, text)
         case Bullets(items, tree):
-            return Group(*(_tree(item) for item in items)) if tree else _list(items)
+            return Group(*(_tree(item) for item in items)) if tree else _list(items, numbered=block.numbered)
         case Table(header, rows):
             return _table(header, [[Text(one_line(cell)) for cell in row] for row in rows])
         case Comparison(header, cells):
-            return _table(
-                header, [[Text(one_line(each.text), _TONES[each.tone]) for each in row] for row in cells]
-            )
+            return _table(header, [[_line(each.text, _TONES[each.tone]) for each in row] for row in cells])
         case Appendix():
             return Group("", Rule("Appendix", align="left", style="dim"))
         case Code(text, language):
@@ -73,18 +72,22 @@ def _block(block: Block) -> RenderableType:
             return _block(Code(to_text(plot)))
 
 
+def _line(text: str, style: str = "") -> Text:
+    parts = map(plain, text.parts) if isinstance(text, WithBold) else [one_line(text)]
+    return Text.assemble(*((part, "bold" * (at % 2)) for at, part in enumerate(parts)), style=style)
+
+
 def _led(lead: str, text: str) -> Text:
-    return Text.assemble((one_line(lead), "bold"), " " if lead else "", one_line(text))
+    return Text.assemble((one_line(lead), "bold"), " " if lead else "", _line(text))
 
 
-def _list(items: Sequence[Item]) -> Grid:
+def _list(items: Sequence[Item], *, numbered: bool = False) -> Grid:
     grid = Grid.grid(padding=(0, 1))
     grid.add_column(no_wrap=True)
     grid.add_column(overflow="fold")
-    for item in items:
-        grid.add_row(
-            "-", Group(_led(item.lead, item.text), *([_list(item.children)] if item.children else []))
-        )
+    for number, item in enumerate(items, 1):
+        children = [_list(item.children)] if item.children else []
+        grid.add_row(f"{number}." if numbered else "-", Group(_led(item.lead, item.text), *children))
     return grid
 
 

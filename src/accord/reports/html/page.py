@@ -9,7 +9,7 @@ from accord.domain.errors import Status
 from accord.domain.results import Result
 from accord.domain.signoff import Signoff
 from accord.record.records import Record
-from accord.reports.blocks import Appendix, Block, Heading, Memo, Paragraph, Tone
+from accord.reports.blocks import Appendix, Block, Heading, Memo, Paragraph, Tone, bold_parts
 from accord.reports.cost import cost_line
 from accord.reports.html.evidence import add_diffs, cost_by_worker
 from accord.reports.html.timeline import timeline_of
@@ -74,5 +74,5 @@ def _template() -> Template:
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
     environment.filters |= {"counted": count, "dollars": dollars, "plain": plain, "svg": to_svg}
-    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters |= {"bold_parts": bold_parts, "kind": lambda block: type(block).__name__}
     return environment.get_template("page.html")
