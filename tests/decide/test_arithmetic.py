@@ -13,6 +13,7 @@ from accord.decide.replies import Shape, analysis_reply
 from accord.decide.verdict.arithmetic import check, unchecked_numbers
 from accord.decide.verdict.break_evens import add_break_evens
 from accord.decide.verdict.evidence import Material
+from accord.decide.verdict.figures import known_values
 from accord.decide.verdict.formulas import Formula
 from accord.domain.replies import schema_of
 from accord.engine.memos import memo_of
@@ -272,3 +273,29 @@ def test_where_no_figure_is_said_to_decide_the_bottom_line_does():
     figures = checked(figures=[net, npv(-56_473, formula="net * factor - price")]).figures
     add_break_evens(figures)
     assert [bool(each.break_evens) for each in figures] == [False, True]
+
+
+@pytest.mark.parametrize(("quote", "value"), [("Our rate is 10%", 20), (None, 24_000_000)])
+def test_a_quoted_input_is_not_replaced_by_another_seats_figure_of_the_same_name(quote, value):
+    earlier = checked(figures=[{"name": "rate", "formula": "price / 10", "value": 120_000, "inputs": INPUTS}])
+    inputs = [{"name": "rate", "value": 0.1, "quote": quote}]
+    figures = [{"name": "cut", "formula": "rate * 200", "value": 20, "inputs": inputs}]
+    reply = type(earlier.reply).model_validate(earlier.reply.model_dump() | {"figures": figures})
+    found = check(reply, Material([], PAPER), earlier.figures)
+    assert (found.figures[-1].value, found.wrong) == (value, quote is None)
+
+
+def test_a_share_that_a_formula_takes_may_be_written_without_its_sign():
+    assert unchecked_numbers(["The odds are 45/55."], Material([], PAPER), known_values(odds(0.45))) == ["55"]
+
+
+def odds(chance):
+    inputs = [{"name": "chance", "value": chance}, *INPUTS]
+    return checked(
+        figures=[{"name": "loss", "formula": "chance * price", "value": 0, "inputs": inputs}]
+    ).figures
+
+
+@pytest.mark.parametrize(("text", "unchecked"), [("55 B", []), ("$55 B", ["$55 B"]), ("55B", ["55B"])])
+def test_bytes_are_not_billions(text, unchecked):
+    assert unchecked_numbers([text], Material([], "The patch has 55 bytes.")) == unchecked

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.decide.replies import HEADINGS, Shape, draft_reply, validation_reply
+from accord.decide.replies import HEADINGS, Shape, memo_reply, validation_reply
 from accord.decide.verdict.cases import unique
 from accord.domain.replies import schema_of
 from accord.engine.memos import memo_of
@@ -103,7 +103,7 @@ def test_the_page_compares_the_options_and_marks_one_that_fails_a_mandatory_crit
 
 def test_scores_states_seats_and_ids_stay_in_the_appendix():
     decision, _ = bids(
-        ruling="accepted", severity="material", restated=[{"id": "O1", "sentence": "It costs $378,000 more."}]
+        ruling="accepted", severity="material", costs=[{"text": "It costs $378,000 more.", "covers": ["O1"]}]
     )
     html = accord.page_of(decision).partition("<main")[2].partition('id="appendix"')
     for front, back in (to_markdown(memo_of(decision)).partition("# Appendix")[::2], html[::2]):
@@ -113,7 +113,7 @@ def test_scores_states_seats_and_ids_stay_in_the_appendix():
 
 
 def test_the_writer_cannot_change_the_verdict():
-    decision, _ = bids(recommendation="Bolt is the one.")
+    decision, _ = bids(recommendation="Bolt is the one.", action="Take Bolt", body="# Bolt\n\nTake it.")
     assert (decision.choice, memo_of(decision).headline) == ("Acme", "Acme, on 1 condition")
 
 
@@ -125,7 +125,10 @@ def test_a_number_with_no_source_is_sent_back_once_and_then_marked():
 
 def test_the_memo_is_in_the_questions_language():
     german = {name: f"Überschrift {number}" for number, name in enumerate(HEADINGS)}
-    headings = re.findall(r"^## (.*)", opening(bids(headings=german)[0]), re.MULTILINE)
+    decision, _ = bids(
+        headings=german, body="## Überschrift 0\n\nEs lohnt sich.", costs=[{"text": "Teurer."}]
+    )
+    headings = re.findall(r"^## (.*)", opening(decision), re.MULTILINE)
     assert len(headings) > 2 and set(headings) <= set(german.values())
 
 
@@ -175,7 +178,7 @@ def test_conditions_that_differ_in_a_number_or_a_name_are_both_kept():
 
 
 def test_a_reply_as_release_one_gave_it_still_makes_a_memo():
-    new = {"figures", "memo", "severity", "restated", "role", "corrections"}
+    new = {"figures", "memo", "severity", "draft", "role", "corrections"}
 
     def old(value):
         return {k: old(v) for k, v in value.items() if k not in new} if isinstance(value, dict) else value
@@ -187,7 +190,7 @@ def test_a_reply_as_release_one_gave_it_still_makes_a_memo():
 def test_the_largest_reply_has_no_more_nullable_fields_than_anthropic_takes():
     options, ids = tuple("ABCDEFGHIJKL"), tuple(f"X{n}" for n in range(28))
     reply = validation_reply(
-        ids, ids, Shape((), tools=True), final=True, memo=draft_reply(options, replying=True)
+        ids, ids, Shape((), tools=True), final=True, memo=memo_reply(options, replying=True)
     )
     assert str(schema_of(reply)).count("anyOf") <= 16
 
@@ -199,9 +202,9 @@ def test_the_memo_lists_conditions_of_its_own_and_cannot_drop_a_mitigation(cover
     def script(request):
         reply = request.filled(ruling="mitigated", condition="Get a fixed bid for the floor.")
         if "memo" in reply:
-            reply["memo"]["terms"] = [{"condition": own, "covers": covers}]
+            reply["memo"]["terms"] = [{"text": own, "covers": covers}]
         return reply
 
     decision, _ = council(script)
     assert decision.conditions == [own, *also]
-    assert "**Prove the sync first.** IT runs" in opening(decision)
+    assert all(f"- {each}" in opening(decision) for each in decision.conditions)

@@ -75,7 +75,7 @@ PAYBACK = {
     ],
 }
 MEMO = {
-    "option_titles": {"yes": "buy the array", "no": "keep buying power"},
+    "action": "buy the array",
     "comparison": [
         {
             "criterion": "Payback within 7 years",
@@ -98,9 +98,20 @@ MEMO = {
             ],
         },
     ],
-    "recommendation": "Buy the array for $480,000, once a survey clears the roof. It pays back in 5 years.",
-    "reasons": [{"point": "The saving is guaranteed", "detail": "It is $96,000 a year for 20 years."}],
-    "would_change": ["The saving falls below $68,571 a year."],
+    "recommendation": "**Buy the array for $480,000**, once a survey clears the roof. It pays back in 5 years.",
+    "body": """## Why
+
+- **The saving is guaranteed.** It is $96,000 a year for 20 years.
+
+| | Buy the array | Keep buying power |
+|---|---|---|
+| Payback within 7 years | **5 years** | Nothing to pay back |
+| Roof | Last inspected 6 years ago | No new load |
+
+## What would change the answer
+
+1. The saving falls below $68,571 a year.
+""",
 }
 
 

@@ -10,8 +10,10 @@ from playwright.async_api import async_playwright
 from pypdf import PdfReader
 
 import accord
+from accord.decide.verdict.synthesis import PAGE_CHARS
 from tests.reports import runs
 from tests.reports.solar import QUESTION, RULINGS, decide_solar
+from tests.support.council import council, votes
 
 # Playwright's synchronous API would leave an event loop running under the other tests.
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -71,7 +73,7 @@ async def sideways(page):
 
 async def test_a_decision_reads_from_the_answer_to_how_to_verify_it(shown):
     page = await shown(decide_solar)
-    assert await page.inner_text("h1") == "Yes: buy the array, on 2 conditions"
+    assert await page.inner_text("h1") == "Yes: buy the array"
     assert QUESTION in await page.locator("header").first.inner_text()
     assert await page.locator(".gauges b").all_inner_texts() == ["0.88", "1.00", "0.87", "0.90"]
     assert await page.locator(".steps span").all_inner_texts() == accord.show().states
@@ -103,9 +105,23 @@ async def test_it_is_legible_in_light_in_dark_and_on_paper(shown):
     await page.pdf(path="report.pdf", format="A4")
     sheets = [sheet.extract_text() for sheet in PdfReader(Path("report.pdf")).pages]
     assert len(sheets) <= 4
-    assert "Yes: buy the array, on 2 conditions" in sheets[0]
+    assert "Yes: buy the array" in sheets[0] and RULINGS["O4"][2] in sheets[0]
     assert "$68,571" in sheets[0] and sheets[1].startswith("Appendix")
     assert "accord verify" in sheets[-1]
+
+
+async def test_a_memo_of_the_stated_length_prints_on_one_sheet(shown):
+    table = (
+        "| Criterion | One | Another |\n|---|---|---|\n"
+        + "| Cost | Less than today | More than today |\n" * 6
+    )
+    point = "- **It is the cheaper way.** " + "The saving comes early and is written into the contract. " * 3
+    section = f"## A reason\n\n{point}\n{point}\n{point}\n\n"
+    body = f"{table}\n{section * 10}"[:PAGE_CHARS]
+    page = await shown(lambda: council(votes("yes", body=body, comparison=[], ruling="refuted"))[0])
+    await page.pdf(path="report.pdf", format="A4")
+    assert len(body) == PAGE_CHARS
+    assert PdfReader(Path("report.pdf")).pages[1].extract_text().startswith("Appendix")
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -131,3 +131,11 @@ def test_an_old_ledger_that_cannot_be_written_is_read_and_left_as_it_is(home, mo
     with pytest.raises(accord.StorageError):
         accord.delete("last")
     assert (home / "ledger.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_stored_decision_can_be_replied_to(release, home):
+    restore(release, home)
+    earlier = parse_record((release / "decide.json").read_bytes())
+    later = accord.reply(earlier.run_id, "The budget is approved.", mock=True)
+    assert (later.parent, later.state) == (earlier.run_id, "LOCKED")

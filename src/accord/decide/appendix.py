@@ -9,7 +9,7 @@ from accord.decide.verdict.figures import stated_in, turned_in, with_sources
 from accord.decide.verdict.numbers import numbers_in, spelled
 from accord.decide.verdict.score import CAP, STANDARD, unstruck
 from accord.decide.verdict.synthesis import page_texts
-from accord.reports.blocks import Appendix, Bullets, Gauge, Item, Memo, Paragraph, Steps, Table, Tone
+from accord.reports.blocks import Appendix, Bullets, Gauge, Item, Memo, Paragraph, Steps, Table, Tone, bullets
 from accord.reports.text import count, models, shortened
 
 MARK = "†"
@@ -38,6 +38,8 @@ def add_appendix(page: Memo, decision: Decision) -> None:
         "Where each analyst stands",
         Bullets([_position(p, decision) for p in decision.positions], layout="cards"),
     )
+    if decision.summary:
+        page.add("Questions to answer", bullets(decision.questions))
     if decision.unchecked_figures:
         numbers = "; ".join(decision.unchecked_figures)
         page.add("Unchecked numbers", Paragraph(f"{MARK} Neither in the material nor computed: {numbers}."))
@@ -47,6 +49,8 @@ def add_appendix(page: Memo, decision: Decision) -> None:
 
 
 def with_unchecked_marks(text: str, unchecked: Collection[str]) -> str:
+    """A writer's own footnote gets another sign, so that this one has one meaning."""
+    text = text.replace(MARK, "‡")
     for number in reversed(list(numbers_in(text))) if unchecked else ():
         if number.text in unchecked:
             text = text[: number.end] + MARK + text[number.end :]
@@ -120,7 +124,7 @@ def _figures_used(decision: Decision) -> list[Figure]:
     stated = stated_in("\n".join([*page_texts(decision), *decision.conditions]), decision.figures)
     distinct = {each.value: each for each in reversed(stated)}
     deciding = [each for each in decision.figures if each.name == decision.summary.deciding_figure]
-    turned = turned_in("\n".join(decision.summary.would_change_if), decision.figures)
+    turned = turned_in(decision.summary.page, decision.figures)
     return with_sources([*distinct.values(), *deciding, *turned], decision.figures) or decision.figures
 
 

@@ -1,7 +1,7 @@
 """What each seat is told besides the material. Later seats get conclusions only, with no model's name."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from accord.decide.prompts import lens
 from accord.decide.replies import HEADINGS, Shape
@@ -25,8 +25,13 @@ def angle(name: str) -> str:
     return f"Your lens is {name}. {ANGLES[name]}"
 
 
+def drafting(index: int) -> str:
+    """Two drafts from one brief would be nearly the same, and leave the editor nothing to choose from."""
+    return joined(lens("memo"), lens("analyst-draft"), lens("analyst-second-draft") * (index > 0))
+
+
 def writing(*, replying: bool) -> str:
-    return joined(lens("memo"), lens("memo-reply") * replying, f"The English headings: {_json(HEADINGS)}")
+    return joined(lens("memo"), f"{lens('editor')} {_json(HEADINGS)}", lens("memo-reply") * replying)
 
 
 def blind(options: Sequence[str], turn: int = 0) -> str:
@@ -38,17 +43,22 @@ def blind(options: Sequence[str], turn: int = 0) -> str:
 
 
 def case(decision: Decision) -> str:
-    leading = f"The leading option: {_json(decision.choice)}"
     figures = "\n".join(map(_figure, decision.figures))
     return joined(
         blind(decision.options),
-        "The analysts reject every option. The memo must say why, and what to do instead."
-        if decision.none_of_these
-        else leading,
+        _vote(decision),
         quoted("premises", "\n".join(map(_premise, unstruck(decision.premises)))),
         quoted("objections", "\n".join(map(_objection, decision.objections))),
         figures and f"Code has computed these figures:\n{quoted('figures', figures)}",
     )
+
+
+def _vote(decision: Decision) -> str:
+    if decision.none_of_these:
+        return "The analysts reject every option. The memo must say why, and what to do instead."
+    if decision.choice is None:
+        return lens("memo-undecided")
+    return f"The leading option: {_json(decision.choice)}"
 
 
 def second_thoughts(decision: Decision, own: Position) -> str:
@@ -56,8 +66,10 @@ def second_thoughts(decision: Decision, own: Position) -> str:
     return joined(case(decision), quoted("your-earlier-answer", "\n".join(earlier)))
 
 
-def whole_case(decision: Decision, positions: Sequence[Position], earlier: Earlier | None) -> str:
-    """For the seat that writes the memo."""
+def whole_case(
+    decision: Decision, positions: Sequence[Position], drafts: Mapping[str, str], earlier: Earlier | None
+) -> str:
+    """For the seat that writes the memo. `drafts` are by lens, and come in the order of `positions`."""
     shown = {"choice", "reasoning", "would_change_if", "missing_facts"}
     others = (each.model_dump(include={"option", "claim"}) for each in decision.other_objections)
     untraced = ", ".join(decision.unchecked_figures)
@@ -65,7 +77,9 @@ def whole_case(decision: Decision, positions: Sequence[Position], earlier: Earli
         case(decision),
         quoted("analysts-answers", "\n".join(_given(each.model_dump(include=shown)) for each in positions)),
         quoted("objections-to-other-options", "\n".join(map(_given, others))),
-        untraced and f"Code found no source for these numbers above:\n{quoted('numbers', untraced)}",
+        *(quoted("draft", drafts[each.lens]) for each in positions if drafts.get(each.lens)),
+        untraced
+        and f"These numbers above are neither figures yet nor in the material:\n{quoted('numbers', untraced)}",
         quoted("earlier-memo", earlier.memo) if earlier else "",
     )
 
@@ -81,7 +95,7 @@ def _premise(premise: Premise) -> str:
 
 
 def _objection(objection: Objection) -> str:
-    hidden = {"id", "option", "restated", *([] if objection.ruling else ["severity"])}
+    hidden = {"id", "option", *([] if objection.ruling else ["severity"])}
     return f"{objection.id}: {_given(objection.model_dump(exclude=hidden))}"
 
 

@@ -44,6 +44,7 @@ class Council:
         self._objections: list[Objection] = []  # to every option
         self._contrarian_figures: list[Figure] = []
         self._shuffled: list[Position] = []
+        self._drafts: dict[str, str] = {}  # by lens; only the memo's editor sees them
         self._open()
 
     async def read(self) -> None:
@@ -96,8 +97,8 @@ class Council:
         self.room.move("UNDER_REVIEW")
         # A split vote is sure to be cross-examined, so a memo written now would be wasted.
         writes = final or decision.none_of_these or not is_split(decision)
-        decision.unchecked_figures = self.untraced(decision, claims(decision))
-        ask = self._seating.validator(decision, self._shuffled, final=final, writes=writes)
+        decision.unchecked_figures = self.untraced(decision, [*claims(decision), *self._drafts.values()])
+        ask = self._seating.validator(decision, self._shuffled, self._drafts, final=final, writes=writes)
         heard = await hear(self.run, ask, self.material, decision.figures, self._lapses)
         self._adopt(decision, heard.checked)
         self._take_note(heard, [cell.citation for row in decision.comparison for cell in row.cells])
@@ -200,6 +201,7 @@ class Council:
         for heard in analysts:
             position = self._position(angle_of(len(self.decision.positions)), heard)
             self.decision.positions.append(position)
+            self._drafts[position.lens] = heard.reply.draft
             self._lengths.append(heard.answer.output_tokens)
             self._post_analyst(position, heard, f"analysis-{position.lens}", position.choice, self._inputs())
 
@@ -239,24 +241,16 @@ class Council:
         cases.apply_rulings(decision, checked.reply)
         cases.adopt_figures(decision, checked.figures, self.material)
         add_break_evens(decision.figures)
-        decision.summary = synthesis.summary(checked.reply.memo, decision.figures)
+        decision.summary = synthesis.summary(checked.reply.memo, decision)
         decision.comparison = synthesis.comparison(checked.reply.memo, self.material, decision.figures)
 
     def _lapses(self, checked: Checked[Validation]) -> list[str]:
-        """What would reach the memo's page without a source."""
-        if not checked.reply.memo.recommendation:
+        if not checked.reply.memo.page:
             return []
         trial = self.decision.model_copy(deep=True)
         self._adopt(trial, checked)
         numbers = self.untraced(trial, synthesis.page_texts(trial))
-        quotes = synthesis.false_quotations(checked.reply.memo, self.material)
-        return [
-            *(
-                f"{each} is neither in the material nor a figure. Add its formula, or do without it."
-                for each in numbers
-            ),
-            *(f"“{each}” is not in the material. Copy it exactly, or give null." for each in quotes),
-        ]
+        return synthesis.lapses(checked.reply.memo, numbers, self.material)
 
     def _find_leader(self) -> None:
         decision = self.decision

@@ -52,7 +52,7 @@ async def hear(
             prefer=names.index(answer.worker.name) if answer.worker.name in names else ask.prefer,
             brief=f"{ask.brief}\n\n{briefs.correction(answer.reply, faults)}",
         )
-        run.escalate(again.key, "a correction", f"code could not confirm a number from the {ask.seat}")
+        run.escalate(again.key, "a correction", f"code found a fault in the reply of the {ask.seat}")
         answer, told = await run.ask(again), checked.faults
         checked = check(answer.reply, material, figures)
         faults = checked.faults if checked.faults != told else []

@@ -32,8 +32,7 @@ async def _deliberate(council: Council, request: DecideRequest, decision: Decisi
         await council.validate()
     if triggers := _grounds_for_cross_examination(council, decision):
         await council.cross_examine(triggers)
-        if decision.choice or decision.none_of_these:
-            await council.validate()
+        await council.validate()
     return endings.lock(council) if decision.choice else endings.undecided(council)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, cast
 
-from pydantic import Field, create_model
+from pydantic import AfterValidator, Field, create_model
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
@@ -85,6 +85,7 @@ class QuotedClaim(Claim):
 
 
 class Analysis(Working):
+    draft: str = ""
     premises: list[Claim]
     reasoning: Said
     choice: str
@@ -146,52 +147,50 @@ class CriterionReply(Reply):
     cells: list[CellReply]
 
 
-class ReasonReply(Reply):
-    point: str
-    detail: str
+class ItemReply(Reply):
+    text: str
+    covers: Annotated[list[str], _LONG] = []  # the ids of objections
 
 
-class TermReply(Reply):
-    condition: str
-    covers: Annotated[list[str], _LONG] = []
+Items = Annotated[list[ItemReply], Field(max_length=MAX_ITEMS)]
 
 
-class ScenariosReply(Reply):
-    title: str
-    header: Annotated[list[str], _LONG]
-    rows: Annotated[list[Annotated[list[str], _LONG]], _LONG]
+def _with_line_breaks(text: str) -> str:
+    """Some models escape a line break twice in JSON."""
+    return text if "\n" in text else text.replace("\\n", "\n")
 
 
-class Draft(Reply):
-    """The memo, as the last seat writes it."""
+class MemoReply(Reply):
+    """The memo in Markdown, as the last seat writes it, and then what code must know of it."""
 
-    option_titles: dict[str, str] = {}
-    comparison: list[CriterionReply] = []
-    scenarios: ScenariosReply | None = None
-    terms: Annotated[list[TermReply], Field(max_length=MAX_ITEMS)] | None = None
+    action: str = ""
     recommendation: str = ""
     what_changed: str = ""
-    reasons: Annotated[list[ReasonReply], Field(max_length=MAX_ITEMS)] = []
-    deciding_figure: str | None = None
-    would_change: Lines = []
-    assumptions: Lines = []
+    body: Annotated[str, AfterValidator(_with_line_breaks)] = ""
     dissent: str | None = None
-    next_step: str | None = None
+    comparison: list[CriterionReply] = []
+    terms: Items = []
+    costs: Items = []
+    deciding_figure: str | None = None
     headings: dict[str, str] | None = None
+
+    @property
+    def page(self) -> str:
+        """With the recommendation once, though the body may open with it again."""
+        return f"{self.recommendation}\n\n{self.body.lstrip().removeprefix(self.recommendation)}".strip()
 
 
 class Validation(Working):
     objections: dict[str, ObjectionRuling]
     premises: dict[str, PremiseRuling]
     corrections: list[Rewording] | None = None
-    restated: list[Rewording] | None = None
     flaw: str = ""
     flawed_premise: str = NONE
-    memo: Draft = Field(default_factory=Draft)
+    memo: MemoReply = Field(default_factory=MemoReply)
     confidence: Confidence = 0.5
 
 
-# The memo's fixed words. For a question in another language, its writer translates them.
+# The words that code may add to a written memo. For a question in another language, its writer translates them.
 HEADINGS = {
     "yes": "Yes",
     "no": "No",
@@ -199,19 +198,13 @@ HEADINGS = {
     "to_confirm": "For a person to confirm",
     "leaning": "Not enough to act on. Leaning",
     "changes": "What changed",
-    "why": "Why",
     "compared": "The options compared",
     "must": "mandatory",
     "fails": "Fails",
-    "sources": "Sources",
-    "computed": "Derived figures were computed by software from the inputs.",
-    "terms": "Conditions",
-    "costs": "Costs that we accept",
+    "required": "Conditions",
+    "accepted": "Costs that we accept",
     "risks": "Risks that remain",
-    "reversals": "What would change the answer",
-    "basis": "Assumptions and unknowns",
     "other_view": "Dissent",
-    "next": "Next step",
 }
 _READING = ("files_read", "searched_for")
 
@@ -221,14 +214,15 @@ def framing_reply() -> type[Framing]:
 
 
 @lru_cache(maxsize=64)
-def analysis_reply(options: tuple[str, ...], shape: Shape) -> type[Analysis]:
+def analysis_reply(options: tuple[str, ...], shape: Shape, *, drafts: bool = False) -> type[Analysis]:
     """Without options, the choice is free text."""
-    return _shaped(narrow(Analysis, **_analysis_fields(options, shape)), shape)
+    reply = _shaped(narrow(Analysis, **_analysis_fields(options, shape)), shape)
+    return reply if drafts else _without(reply, "draft")
 
 
 def reconsidered_reply(options: tuple[str, ...], shape: Shape, ids: list[str]) -> type[Reconsidered]:
     fields = _analysis_fields(options, shape)
-    return _shaped(narrow(Reconsidered, **fields, moved_by=one_of([*ids, NONE])), shape)
+    return _without(_shaped(narrow(Reconsidered, **fields, moved_by=one_of([*ids, NONE])), shape), "draft")
 
 
 @lru_cache(maxsize=64)
@@ -243,13 +237,13 @@ def validation_reply(
     shape: Shape,
     *,
     final: bool = False,
-    memo: type[Draft] | None = None,
+    memo: type[MemoReply] | None = None,
 ) -> type[Validation]:
     ruling = SimpleRuling if shape.simple else ObjectionRuling
     support = _without(PremiseRuling, "role") if shape.simple else PremiseRuling
     reply = narrow(Validation, objections=keyed(objections, ruling), premises=keyed(premises, support))
     if shape.simple:
-        reply = _without(reply, "corrections", "restated")
+        reply = _without(reply, "corrections")
     if final:
         reply = narrow(reply, flaw=str, flawed_premise=one_of([NONE, *premises]))
     if memo:
@@ -258,16 +252,11 @@ def validation_reply(
 
 
 @lru_cache(maxsize=64)
-def draft_reply(options: tuple[str, ...], *, replying: bool) -> type[Draft]:
+def memo_reply(options: tuple[str, ...], *, replying: bool) -> type[MemoReply]:
     cell = narrow(CellReply, option=one_of(options))
     row = narrow(CriterionReply, cells=_some(cell, len(options), least=len(options)))
-    draft = _optional(
-        Draft,
-        option_titles=_any_of(options, str),
-        comparison=_some(row, 8),
-        headings=_any_of(HEADINGS, str) | None,
-    )
-    return draft if replying else _without(draft, "what_changed")
+    memo = _optional(MemoReply, comparison=_some(row, 8), headings=_any_of(HEADINGS, str) | None)
+    return memo if replying else _without(memo, "what_changed")
 
 
 def _analysis_fields(options: tuple[str, ...], shape: Shape) -> dict[str, Any]:

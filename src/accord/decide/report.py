@@ -2,20 +2,29 @@
 
 from accord.decide.appendix import MARK, add_appendix, stance, with_unchecked_marks
 from accord.decide.replies import HEADINGS
-from accord.decide.results import BreakEven, Criterion, Decision, Figure, Objection, Position, Summary
-from accord.decide.results import Cell as Entry
-from accord.decide.verdict.figures import turned_in
+from accord.decide.results import BreakEven, Decision, Figure, Position, Summary
+from accord.decide.table import OptionsTable, option_name
+from accord.decide.verdict.cases import missing_from, uncovered
+from accord.decide.verdict.figures import stated_in, turned_in
 from accord.decide.verdict.numbers import spelled
 from accord.decide.verdict.score import unstruck
-from accord.reports.blocks import Bullets, Cell, Code, Comparison, Item, Memo, Paragraph, Table, Tone, bullets
+from accord.reports.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Comparison,
+    Heading,
+    Item,
+    Memo,
+    Paragraph,
+    Tone,
+    bullets,
+)
+from accord.reports.prose import blocks_of
 from accord.reports.text import count, shortened, some
 
-LONGEST_HEADING = 30  # an option with a longer name heads its column by a short title
-LONGEST_LEAD = 100
-MOST_COLUMNS = 5
 MOST_BREAK_EVENS = 3
 _BADGES: dict[str | None, Tone] = {"standard": "good", "override": "warn", "advisory": "warn", None: "warn"}
-_TONES: dict[str, Tone] = {"yes": "", "partly": "warn", "no": "bad", "not_applicable": ""}
 
 
 def memo(decision: Decision) -> Memo:
@@ -30,7 +39,10 @@ def front_page(decision: Decision) -> Memo:
 
 
 class _Page:
-    """Where no seat wrote the memo, as with a small model or --quick, the analysts' own words stand in."""
+    """The writer's page under code's verdict, and then whatever it left out that the reader must be told.
+
+    Where no seat wrote one, as with a small model or --quick, the analysts' own words stand in.
+    """
 
     def __init__(self, decision: Decision) -> None:
         self._decision = decision
@@ -41,44 +53,58 @@ class _Page:
         self._marks = 0
 
     def compose(self) -> Memo:
-        decision, summary, words = self._decision, self._summary, self._words
-        page = Memo(self._headline(), decision.question, self._standing(), badge=self._badge())
+        decision, blocks = self._decision, blocks_of(self._summary.page, self._marked)
+        table = OptionsTable(decision, blocks, self._words, self._marked)
+        written = table.annotated()
+        opening = written.pop(0) if written and isinstance(written[0], Paragraph) else None
+        standing = self._standing(opening.text if isinstance(opening, Paragraph) else "")
+        first = next((at for at, each in enumerate(written) if isinstance(each, Heading)), len(written))
+        page = Memo(self._headline(), decision.question, standing, written[:first], badge=self._badge())
         if decision.signoff:
             page.add("The person's ruling", Paragraph(decision.signoff.reason), only="text")
-        page.add(words["changes"], *self._changes())
-        page.add(words["why"] if self._settled else "The argument", self._reasons())
-        page.add(words["compared"], self._comparison(), self._sources())
-        if table := summary.scenarios:
-            rows = [list(map(self._marked, row)) for row in table.rows]
-            page.add(self._marked(table.title), Table(list(map(self._marked, table.header)), rows))
-        page.add(words["terms"], Bullets(list(map(_led, decision.conditions))))
-        page.add("Questions to answer", bullets(decision.questions))
-        page.add(
-            words["costs"], self._list([_restated(o) for o in decision.objections if o.ruling == "accepted"])
-        )
-        page.add(words["risks"], self._list(self._risks()))
-        page.add(words["reversals"], self._list(self._reversals()))
-        page.add(words["basis"], self._list(summary.assumptions or self._assumptions()))
-        page.add(words["other_view"] if decision.choice else "Positions", self._dissent())
-        page.add(words["next"], Paragraph(summary.next_step) if summary.next_step else None)
+        page.add(self._words["changes"], *self._changes())
+        page.blocks += written[first:]
+        if not written:
+            page.add("Why" if self._settled else "The argument", self._reasons())
+        if any(isinstance(each, Comparison) for each in written):
+            page.add(self._words["fails"], table.unmarked_failures())
+        else:
+            page.add(self._words["compared"], table.whole(decision.choice if self._settled else None))
+        self._add_omissions(page, has_body=bool(written))
+        self._add_notes(page)
+        return page
+
+    def _add_omissions(self, page: Memo, *, has_body: bool) -> None:
+        decision, summary, words = self._decision, self._summary, self._words
+        costs = summary.costs if summary.page else uncovered(decision.objections, "accepted")
+        page.add(words["required"], bullets(missing_from(summary.page, decision.conditions)))
+        if not has_body:
+            page.add("Questions to answer", bullets(decision.questions))
+        page.add(words["accepted"], self._list(missing_from(summary.page, costs)))
+        page.add(words["risks"], self._list(missing_from(summary.page, self._risks())))
+        page.add("What would change the answer", self._list(self._reversals(has_body=has_body)))
+        if not has_body:
+            page.add("Assumptions and unknowns", self._list(self._assumptions()))
+        if decision.leader or not has_body:
+            page.add(words["other_view"] if decision.choice else "Positions", self._dissent())
+
+    def _add_notes(self, page: Memo) -> None:
+        decision = self._decision
+        page.add(self._words["to_confirm"], Paragraph(decision.reason) if self._awaits_ruling() else None)
         page.add("Files", self._files())
         page.add("Not read", Bullets([Item(each.reason, f"{each.name}:") for each in decision.unread]))
         if self._marks:
             page.add(
                 "Unchecked", Paragraph(f"{MARK} This number is not in the material, and was not computed.")
             )
-        return page
 
     def _marked(self, text: str) -> str:
         shown = with_unchecked_marks(text, self._decision.unchecked_figures)
-        self._marks += shown != text
+        self._marks += MARK in shown
         return shown
 
     def _list(self, texts: list[str]) -> Bullets:
-        return Bullets([_led(self._marked(text)) for text in texts])
-
-    def _name(self, option: str) -> str:
-        return self._words[option] if option in ("yes", "no") else option
+        return bullets(list(map(self._marked, texts)))
 
     def _headline(self) -> str:
         decision = self._decision
@@ -90,9 +116,7 @@ class _Page:
             )
         if decision.state == "FAILED":
             return f"No decision: the case for “{decision.choice}” failed its gates"
-        answer = self._title(decision.choice) if decision.choice in ("yes", "no") else decision.choice
-        if decision.conditions and decision.choice != "no" and not self._summary.headings:
-            answer += f", on {count(len(decision.conditions), 'condition')}"
+        answer = self._answer(decision.choice)
         if ruling := decision.signoff:
             return f"{'Approved' if ruling.approved else 'Rejected'} by {ruling.by}: the council's answer “{answer}”"
         opening = {
@@ -102,12 +126,35 @@ class _Page:
         }
         return answer if decision.outcome == "standard" else f"{opening[decision.outcome]}: {answer}"
 
-    def _standing(self) -> str:
+    def _answer(self, choice: str) -> str:
+        name, action, conditions = (
+            option_name(choice, self._words),
+            self._summary.action,
+            self._decision.conditions,
+        )
+        if action and choice in ("yes", "no"):
+            is_said = action.split()[0].strip(":,.").casefold() == name.casefold()
+            return self._marked(action if is_said else f"{name}: {action}")
+        if not conditions or choice == "no" or self._summary.headings:
+            return name
+        # A writer may number its conditions together with other steps, so a count could seem wrong.
+        is_listed = missing_from(self._summary.page, conditions) == conditions
+        return f"{name}, on {count(len(conditions), 'condition') if is_listed else 'conditions'}"
+
+    def _standing(self, recommendation: str) -> str:
         decision = self._decision
         holds = decision.signoff or (decision.outcome, decision.status) == ("standard", "done")
-        return " ".join(
-            filter(None, ["" if holds else decision.reason, self._marked(self._summary.recommendation)])
+        return (
+            recommendation
+            if holds or self._awaits_ruling()
+            else f"{decision.reason} {recommendation}".strip()
         )
+
+    def _awaits_ruling(self) -> bool:
+        """The headline says so, and the reader needs the advice before the reason for asking them."""
+        decision = self._decision
+        is_open = (decision.outcome, decision.status) == ("override", "needs_human") and not decision.signoff
+        return is_open and bool(self._summary.page)
 
     def _badge(self) -> tuple[str, Tone] | None:
         decision = self._decision
@@ -120,105 +167,37 @@ class _Page:
         if not decision.parent or not self._settled:
             return []
         before, now = (
-            self._name(each) if each else "no decision" for each in (decision.earlier_choice, decision.choice)
+            option_name(each, self._words) if each else "no decision"
+            for each in (decision.earlier_choice, decision.choice)
         )
         if before != now:
             return [Paragraph(said, f"{before} → {now}.")]
         return [Paragraph(said or "The answer is the same.")]
 
-    def _reasons(self) -> Bullets | Paragraph | None:
-        if reasons := self._summary.reasons:
-            led = ((self._marked(each.detail), self._marked(each.point)) for each in reasons)
-            return Bullets([Item(text, lead + "." * lead[-1:].isalnum()) for text, lead in led])
+    def _reasons(self) -> Block | None:
         backers = sorted(self._backers(), key=lambda each: not each.is_sound(self._decision.premises))
         if backers and backers[0].corrected:
-            return self._list(
-                [p.claim for p in unstruck(self._decision.premises) if p.support != "contradicted"]
-            )
+            premises = unstruck(self._decision.premises)
+            return self._list([each.claim for each in premises if each.support != "contradicted"])
         return Paragraph(self._marked(backers[0].reasoning)) if backers else None
 
-    def _comparison(self) -> Comparison:
-        criteria, options = self._decision.comparison, self._decision.options
-        names = [Cell(self._criterion(each)) for each in criteria]
-        rows = [[self._cell(criterion, option) for option in options] for criterion in criteria]
-        titles = [self._mark(each) + self._title(each) for each in options]
-        if len(options) > MOST_COLUMNS and criteria:
-            columns = zip(titles, zip(*rows, strict=True), strict=True)
-            return Comparison(
-                ["", *(each.text for each in names)], [[Cell(title), *row] for title, row in columns]
-            )
-        return Comparison(["", *titles], [[name, *row] for name, row in zip(names, rows, strict=True)])
-
-    def _mark(self, option: str) -> str:
-        if any(row.fails(option) for row in self._decision.comparison):
-            return "✗ "
-        return "✓ " if self._settled and option == self._decision.choice else ""
-
-    def _criterion(self, criterion: Criterion) -> str:
-        name, mandatory = self._marked(criterion.name), self._words["must"]
-        return (
-            f"{name} ({mandatory})"
-            if criterion.mandatory and mandatory.casefold() not in name.casefold()
-            else name
-        )
-
-    def _title(self, option: str) -> str:
-        name, title = self._name(option), self._summary.option_titles.get(option, "")
-        if title and option in ("yes", "no"):
-            name = (
-                title if title.split()[0].strip(":,.").casefold() == name.casefold() else f"{name}: {title}"
-            )
-        elif title and len(option) > LONGEST_HEADING:
-            name = title
-        return name
-
-    def _cell(self, criterion: Criterion, option: str) -> Cell:
-        if not (entry := next((each for each in criterion.cells if each.option == option), None)):
-            return Cell("")
-        text, fails = self._marked(entry.text), self._words["fails"]
-        if criterion.fails(option):
-            text = f"✗ {text}" if text.casefold().startswith(fails.casefold()) else f"✗ {fails}: {text}"
-        tone = "warn" if entry.meets == "no" and not criterion.mandatory else _TONES[entry.meets]
-        return Cell(text, tone, _source(entry))
-
-    def _sources(self) -> Paragraph | None:
-        """The files behind the table. Each cell's own place is on the web page, and in the appendix."""
-        decision = self._decision
-        cells = [cell for row in decision.comparison for cell in row.cells]
-        inputs = [each for figure in decision.figures for each in figure.inputs] * any(
-            each.figures for each in cells
-        )
-        citations = [*(each.citation for each in cells), *(each.citation for each in inputs)]
-        files = list(dict.fromkeys(each.split(", ")[0].rpartition("/")[2] for each in citations if each))
-        computed = (
-            f" {self._words['computed']}" if decision.figures and not decision.unchecked_figures else ""
-        )
-        return Paragraph(f"{self._words['sources']}: {some(files)}.{computed}") if files else None
-
     def _risks(self) -> list[str]:
-        decision = self._decision
-        fallen = (each for each in decision.premises if each.support == "contradicted" and each.needed)
-        return [
-            *(_restated(o) for o in decision.objections if o.ruling == "upheld"),
-            *(p.reason for p in fallen),
-        ]
-
-    def _reversals(self) -> list[str]:
-        """The writer's, and code's own break-evens unless the writer has used them."""
         decision, summary = self._decision, self._summary
-        said = (
-            summary.would_change_if
-            or list(dict.fromkeys(each.would_change_if for each in self._backers()))[:2]
-        )
-        named = [
-            each for each in decision.figures if each.name == summary.deciding_figure or not decision.summary
-        ]
-        if turned_in("\n".join(said), decision.figures):
+        fallen = (each for each in decision.premises if each.support == "contradicted" and each.needed)
+        upheld = summary.risks if summary.page else uncovered(decision.objections, "upheld")
+        return [*upheld, *(each.reason for each in fallen)]
+
+    def _reversals(self, *, has_body: bool) -> list[str]:
+        """A page that uses the computed figures has said this better. The appendix has every break-even."""
+        summary, figures = self._summary, self._decision.figures
+        if has_body and (summary.headings or stated_in(summary.page, figures)):
+            return []
+        said = [] if has_body else list(dict.fromkeys(each.would_change_if for each in self._backers()))[:2]
+        if turned_in("\n".join([summary.page, *said]), figures):
             return said
-        if summary.would_change_if and summary.headings:
-            return said  # code writes only English; the appendix has every break-even
+        named = [each for each in figures if each.name == summary.deciding_figure or not summary.page]
         points = [_turning_point(figure, each) for figure in named for each in figure.break_evens]
-        return [*said, *points[: 1 if summary.would_change_if else MOST_BREAK_EVENS]]
+        return [*said, *points[:MOST_BREAK_EVENS]]
 
     def _assumptions(self) -> list[str]:
         unverified = [
@@ -228,11 +207,12 @@ class _Page:
             :4
         ]
 
-    def _dissent(self) -> Bullets | Paragraph | None:
+    def _dissent(self) -> Block | None:
         backers = self._backers()
         others = [each for each in self._decision.positions if each not in backers]
         if others and self._summary.dissent:
-            return Paragraph(self._marked(self._summary.dissent))
+            is_new = missing_from(self._summary.page, [self._summary.dissent])
+            return Paragraph(self._marked(self._summary.dissent)) if is_new else None
         return Bullets([Item(self._marked(each.reasoning), stance(each)) for each in others])
 
     def _files(self) -> Bullets | None:
@@ -247,13 +227,6 @@ class _Page:
         return [each for each in self._decision.positions if each.choice == self._decision.leader]
 
 
-def _led(text: str) -> Item:
-    """A short first sentence is the point, and is set in bold."""
-    point, stop, detail = text.partition(". ")
-    is_point = stop and detail[:1].isupper() and len(point) <= LONGEST_LEAD and len(point.split()) > 2
-    return Item(detail, f"{point}.") if is_point else Item(text)
-
-
 def _turning_point(figure: Figure, point: BreakEven) -> str:
     """An input is named by the words that it was quoted from, since a formula's short names tell a reader nothing."""
     quote = next((each.quote for each in figure.inputs if each.name == point.input), None)
@@ -266,16 +239,6 @@ def _turning_point(figure: Figure, point: BreakEven) -> str:
     now, at = spelled(point.now, point.unit), spelled(point.at, point.unit)
     limit = spelled(figure.break_even_at or 0, figure.unit)
     return f"{name} {'rises' if point.at > point.now else 'falls'} from {now} to {at}. {figure.title} is then {limit}."
-
-
-def _restated(objection: Objection) -> str:
-    return objection.restated or objection.claim
-
-
-def _source(entry: Entry) -> str:
-    return "; ".join(
-        filter(None, ["computed" * bool(entry.figures), (entry.citation or "").rpartition("/")[2]])
-    )
 
 
 def _commands(decision: Decision) -> Code | None:

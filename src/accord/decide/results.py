@@ -75,7 +75,6 @@ class Objection(Model):
     severity: Severity = "decisive"
     reason: str = ""
     condition: str | None = None
-    restated: str | None = None  # an accepted or upheld one, as the memo puts it
 
 
 class Position(Model):
@@ -122,29 +121,16 @@ class Criterion(Model):
         return self.mandatory and any(cell.option == option and cell.meets == "no" for cell in self.cells)
 
 
-class Reason(Model):
-    point: str
-    detail: str
-
-
-class Scenarios(Model):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-
 class Summary(Model):
     """The memo's own words, in the question's language."""
 
+    action: str = ""  # what "yes" or "no" stands for
     recommendation: str = ""
     what_changed: str = ""
-    reasons: list[Reason] = []
-    option_titles: dict[str, str] = {}
-    scenarios: Scenarios | None = None
-    would_change_if: list[str] = []
-    assumptions: list[str] = []
     dissent: str = ""
-    next_step: str = ""
+    page: str = ""  # the recommendation and all that follows it, in the Markdown that a model wrote
+    costs: list[str] = []
+    risks: list[str] = []  # upheld objections that the page does not deal with
     deciding_figure: str | None = None
     headings: dict[str, str] = {}  # empty in English
 

@@ -1,6 +1,6 @@
 """The ask for each seat of a council."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,7 @@ from accord.engine.asks import Ask
 # The order of the seats is part of the rules, so it stands here and not in the prompt that describes each lens.
 LENSES = ("value", "downside", "feasibility", "reversibility", "evidence", "stakeholders", "horizon")
 MAX_ANALYSTS = len(LENSES)
+DRAFTERS = 2  # later analysts only break a tie, so their drafts would be paid for and not used
 MOST_QUOTABLE = 80
 
 
@@ -50,13 +51,15 @@ class Seating:
     def analyst(self, index: int, options: list[str]) -> Ask[Analysis]:
         prefer = next_voter(index, self._names, self._request.profile)
         shape = self._shape(prefer)
+        is_edited = not (self._request.quick or self._shape(self._judge).simple)
+        drafts = index < DRAFTERS and is_edited and not shape.simple
         return self._ask(
-            replies.analysis_reply(tuple(options), shape),
+            replies.analysis_reply(tuple(options), shape, drafts=drafts),
             stage="blind",
             seat=self._panel.analyst,
             part=angle_of(index),
             prefer=prefer,
-            lens=self._lens("analyst", shape, briefs.angle(angle_of(index))),
+            lens=self._lens("analyst", shape, briefs.drafting(index) * drafts, briefs.angle(angle_of(index))),
             brief=briefs.blind(options, index),
         )
 
@@ -86,23 +89,31 @@ class Seating:
         )
 
     def validator(
-        self, decision: Decision, positions: Sequence[Position], *, final: bool = False, writes: bool = True
+        self,
+        decision: Decision,
+        positions: Sequence[Position],
+        drafts: Mapping[str, str],
+        *,
+        final: bool = False,
+        writes: bool = True,
     ) -> Ask[Validation]:
         """It writes the memo too, unless it is a small model, or is sure to speak again."""
         shape, earlier = self._shape(self._judge), self._request.earlier
         writes = writes and not shape.simple
-        draft = replies.draft_reply(tuple(decision.options), replying=bool(earlier)) if writes else None
+        memo = replies.memo_reply(tuple(decision.options), replying=bool(earlier)) if writes else None
         objections = tuple(each.id for each in decision.objections)
         premises = tuple(each.id for each in unstruck(decision.premises))
         more = (lens("validator-again") * final, briefs.writing(replying=bool(earlier)) * writes)
         return self._ask(
-            replies.validation_reply(objections, premises, shape, final=final, memo=draft),
+            replies.validation_reply(objections, premises, shape, final=final, memo=memo),
             stage="validate",
             round=2 if final else 1,
             seat=self._panel.validator,
             prefer=self._judge,
             lens=self._lens("validator", shape, *more),
-            brief=briefs.whole_case(decision, positions, earlier) if writes else briefs.case(decision),
+            brief=briefs.whole_case(decision, positions, drafts, earlier)
+            if writes
+            else briefs.case(decision),
         )
 
     def _ask(self, reply: type[R], **fields: Any) -> Ask[R]:

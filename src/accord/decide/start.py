@@ -14,7 +14,10 @@ from accord.engine.intake import allowed_kinds, read_screened, screen_input
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 
-CASE_CHARS = 6000  # the usual size of the premises, objections and figures that the validator is shown
+CASE_CHARS = (
+    22_000  # the usual size of the drafts, premises, objections and figures that the validator is shown
+)
+DRAFT_CHARS, MEMO_CHARS = 9000, 16_000  # and of the whole replies that hold a draft, and the memo
 
 
 async def prepare(session: Session, given: DecideOptions) -> DecideRequest:
@@ -45,12 +48,15 @@ def _forecast(request: DecideRequest, workers: list[WorkerInfo]) -> list[Planned
     calls = [planned(ask) for ask in room.readers()] if room.needs_pass else []
     excerpts = room.excerpt_room * room.needs_pass
     calls += [] if request.options else [planned(seating.framer(), excerpts)]
-    calls += [planned(seating.analyst(index, options), excerpts) for index in range(2)]
+    calls += [
+        planned(seating.analyst(index, options), excerpts, DRAFT_CHARS * (not request.quick))
+        for index in range(2)
+    ]
     if not request.quick:
         if not (request.earlier and request.earlier.objections):
             calls.append(planned(seating.contrarian(options), excerpts))
-        validator = seating.validator(Decision(kind="decide", options=options), [])
-        calls.append(planned(validator, excerpts + CASE_CHARS))
+        validator = seating.validator(Decision(kind="decide", options=options), [], {})
+        calls.append(planned(validator, excerpts + CASE_CHARS, MEMO_CHARS))
     return calls
 
 
@@ -59,7 +65,7 @@ KIND = Kind(
     request=DecideRequest,
     result=Decision,
     protocol=protocol,
-    rules=2,
+    rules=3,
     verdict=(
         *("options", "choice", "conditions", "score", "outcome", "chance", "state", "states", "gates.holds"),
         *("positions.choice", "premises.support", "objections.ruling", "figures.value", "none_of_these"),

@@ -16,12 +16,14 @@ USUAL_TOOL_TOKENS = 2500  # in what one turn's tools answer
 USUAL_TURN_OUTPUT_TOKENS = 300
 
 
-def likely_usage(worker: Worker, chars: int, access: Access = "text", cached_chars: int = 0) -> Usage:
+def likely_usage(
+    worker: Worker, chars: int, access: Access = "text", cached_chars: int = 0, reply_chars: int = 0
+) -> Usage:
     """Each turn sends all the earlier ones again, at the cached price where there is one."""
     turns = USUAL_TURNS["text" if worker.info.access == "text" else access]
     first, growth = chars // CHARS_PER_TOKEN, USUAL_TOOL_TOKENS + USUAL_TURN_OUTPUT_TOKENS
     inputs = [first + turn * growth for turn in range(turns)]
-    output = USUAL_OUTPUT_TOKENS + (turns - 1) * USUAL_TURN_OUTPUT_TOKENS
+    output = max(USUAL_OUTPUT_TOKENS, reply_chars // CHARS_PER_TOKEN) + (turns - 1) * USUAL_TURN_OUTPUT_TOKENS
     cost = worker.price(sum(inputs) // turns, output // turns)
     saved = (cached_chars // CHARS_PER_TOKEN + sum(inputs[:-1])) * worker.info.cache_saving / 1e6
     return Usage(input_tokens=sum(inputs), output_tokens=output, cost_usd=cost and cost * turns - saved)

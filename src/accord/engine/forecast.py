@@ -13,11 +13,16 @@ from accord.workers.base import Worker
 from accord.workers.limits import CHARS_PER_TOKEN
 
 
-def planned(ask: Ask[Any], more_chars: int = 0) -> PlannedCall:
+def planned(ask: Ask[Any], more_chars: int = 0, reply_chars: int = 0) -> PlannedCall:
     """`more_chars` stands for what earlier seats will have added to the brief."""
     chars = len(ask.shared) + len(ask.lens) + len(ask.brief) + more_chars
     return PlannedCall(
-        seat=ask.seat, chars=chars, shared=len(ask.shared), prefer=ask.prefer, access=ask.access
+        seat=ask.seat,
+        chars=chars,
+        shared=len(ask.shared),
+        prefer=ask.prefer,
+        access=ask.access,
+        reply_chars=reply_chars,
     )
 
 
@@ -54,7 +59,7 @@ def _price(calls: Sequence[PlannedCall], workers: Sequence[Worker]) -> None:
         material = (worker.info.name, call.access, call.shared)
         call.worker = worker.info.name
         call.cost_usd = likely_usage(
-            worker, call.chars, call.access, call.shared * (material in cached)
+            worker, call.chars, call.access, call.shared * (material in cached), call.reply_chars
         ).cost_usd
         call.worst_usd = worst_cost(worker, call.chars, call.access)
         cached.add(material)

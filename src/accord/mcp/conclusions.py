@@ -77,7 +77,8 @@ def _whole_parts(result: Result) -> Json:
 def _decision(decision: Decision) -> Json:
     keys = {"choice", "none_of_these", "conditions", "score", "outcome", "state", "route", "questions"}
     backers = [each for each in decision.positions if each.choice == decision.choice]
-    why = decision.summary.recommendation if decision.summary else backers[0].reasoning if backers else None
+    written = decision.summary.recommendation if decision.summary else ""
+    why = written or (backers[0].reasoning if backers else None)
     return decision.model_dump(include={*keys, "unchecked_figures", "unread"}) | {
         "why": why,
         "objections": [each.model_dump(include={"claim", "ruling"}) for each in decision.objections],

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -12,6 +13,7 @@ from accord.decide.verdict.figures import Slip, Worksheet, known_values, stated_
 from accord.decide.verdict.formulas import formula, key
 from accord.decide.verdict.numbers import Number, Values, numbers_in
 from accord.domain.replies import R
+from accord.reports.prose import passages_of
 
 # These fields are not the seat's own prose.
 _VERBATIM = {
@@ -28,10 +30,12 @@ _VERBATIM = {
 }
 # With `#` for each number.
 _SUM = re.compile(
-    r"[(\s]*-?#(?:[\s)€]*[-+*/^x\u00d7·÷\u2212][\s(]*#){1,40}[\s)€]*[=≈]\s*(?P<minus>[-\u2212])?#"
+    r"[(\s]*-?#(?:[\s)€]*[-+*/^x\u00d7·÷\u2212][\s(]*#){1,40}[\s)€]*[=≈]\s*\+?(?P<minus>[-\u2212])?#"
 )
 _OPERATOR = re.compile(r"[+*/^\u00d7·÷\u2212]|\s[-x]\s")
-_CLAUSE_END = re.compile(r"[.,;:=≈\n]")
+_CLAUSE_END = re.compile(r"[.,;:=≈|\n]")
+_CLAUSE_CHARS = 300
+_SIGNS, _MARKS = "+-\u2212", "*_`"
 _ROUNDED_TERMS = 0.005  # the terms of a sum in a sentence are often rounded
 
 
@@ -112,27 +116,37 @@ def mended(text: str, slips: Sequence[Slip], figures: Sequence[Figure], material
     right = Values([*known_values(figures), *(slip.computed for slip in slips)])
     for number in reversed(list(numbers_in(text))):
         slip = next((s for s in slips if any(each.rounds(s.claimed) for each in number.readings())), None)
-        is_result = text[max(0, number.start - 4) : number.start].rstrip(" -\u2212").endswith(("=", "≈"))
+        lead = text[max(0, number.start - 8) : number.start]
+        is_result = lead.rstrip(f" {_SIGNS}{_MARKS}").endswith(("=", "≈"))
         has_source = number.is_trivial() or right.hold(number) or material.values.hold(number)
         if slip and (is_result or not has_source):
             before = text[: number.start]
             if (slip.claimed < 0) != (slip.computed < 0):
-                before = before + "-" if slip.computed < 0 else before.rstrip("-\u2212")
+                bare = before.rstrip(_SIGNS + _MARKS)
+                marks = "".join(char for char in before[len(bare) :] if char in _MARKS)
+                before = bare + marks + "-" * (slip.computed < 0)
             text = before + number.restated(slip.computed) + text[number.end :]
     return text
 
 
 def _sums(text: str) -> Iterator[tuple[str, float, float | None]]:
-    """Each whole sum that a sentence writes out, its stated result, and the right result if that differs."""
-    if "=" not in text and "≈" not in text:
-        return
+    """Each whole sum that a text writes out, its stated result, and the right result if that differs."""
+    if "=" in text or "≈" in text:
+        # Taken apart first, since the dash of a list's next item is no minus.
+        for passage in passages_of(text):
+            yield from _sums_in_passage(passage)
+
+
+def _sums_in_passage(text: str) -> Iterator[tuple[str, float, float | None]]:
     numbers = list(numbers_in(text))
     edges = [0, *(edge for each in numbers for edge in (each.start, each.end)), len(text)]
     between = (text[start:end].replace("#", " ") for start, end in zip(edges[::2], edges[1::2], strict=True))
     outline = re.sub(" +", " ", "#".join(between))
+    places = [at for at, char in enumerate(outline) if char == "#"]
     for found in _SUM.finditer(outline):
-        before, after = _CLAUSE_END.split(outline[: found.start()])[-1], outline[found.end() :]
-        first = outline.count("#", 0, found.start())
+        before = _CLAUSE_END.split(outline[max(0, found.start() - _CLAUSE_CHARS) : found.start()])[-1]
+        after = outline[found.end() : found.end() + _CLAUSE_CHARS]
+        first = bisect_left(places, found.start())
         *terms, result = numbers[first : first + found[0].count("#")]
         # With an operator on either side it is part of a longer sum, whose other terms are words.
         is_whole = not (

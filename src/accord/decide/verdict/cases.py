@@ -3,28 +3,31 @@
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from itertools import pairwise
 
 from accord.decide.replies import (
     NONE,
     Analysis,
     Attack,
     Claim,
+    ItemReply,
     ObjectionRuling,
     QuotedClaim,
     Reconsidered,
     Rewording,
-    TermReply,
     Validation,
 )
-from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Objection, Position, Premise
+from accord.decide.results import CANNOT_DECIDE, Decision, Figure, Objection, Position, Premise, Ruling
 from accord.decide.verdict.arithmetic import Checked, mended
 from accord.decide.verdict.evidence import Material
 from accord.decide.verdict.figures import Slip
 from accord.decide.verdict.score import unstruck
 from accord.domain.blocking import names_something
 from accord.domain.workers import WorkerInfo
+from accord.reports.prose import without_emphasis
 
 _ALIKE = 0.8  # as "survey" is to "surveyed"
+_SAID = 0.9
 _NEGATIONS = {"no", "not", "never", "nicht", "pas"}
 
 
@@ -80,26 +83,30 @@ def numbered(attacks: Iterable[Attack], option: str, earlier: Sequence[Objection
 
 
 def apply_rulings(decision: Decision, reply: Validation) -> None:
-    restated, corrections = _by_id(reply.restated), _by_id(reply.corrections)
+    corrections = _by_id(reply.corrections)
     for objection in decision.objections:
         _rule_on(objection, reply.objections[objection.id])
-        objection.restated = restated.get(objection.id)
     for premise in decision.premises:
         if found := reply.premises.get(premise.id):
             premise.support, premise.reason = found.support, found.reason
             premise.needed = found.role == "needed"
             _correct(decision, premise.claim, corrections.get(premise.id, premise.claim))
-    decision.conditions = _conditions(reply.memo.terms or [], decision.objections)
+    terms = reply.memo.terms
+    decision.conditions = unique([*worded(terms), *uncovered(decision.objections, "mitigated", terms)])
     if reply.flawed_premise != NONE and names_something(reply.flaw):
         decision.flaw = f"{reply.flawed_premise}: {reply.flaw}"
 
 
-def _conditions(terms: Sequence[TermReply], objections: Sequence[Objection]) -> list[str]:
-    """The memo's own list, then the condition of each mitigated objection that the list does not cover."""
-    worded = [term for term in terms if names_something(term.condition)]
-    covered = {name.strip().upper() for term in worded for name in term.covers}
-    rest = (each.condition or "" for each in objections if each.id not in covered)
-    return unique([*(term.condition for term in worded), *rest])
+def worded(items: Sequence[ItemReply]) -> list[str]:
+    return [without_emphasis(each.text) for each in items if names_something(each.text)]
+
+
+def uncovered(objections: Sequence[Objection], ruling: Ruling, items: Sequence[ItemReply] = ()) -> list[str]:
+    """What the memo must say of each objection with this ruling that none of its `items` deals with."""
+    covered = {name.strip().upper() for each in items if names_something(each.text) for name in each.covers}
+    # What would reverse the answer is not left to the writer's word.
+    covered -= {o.id for o in objections if (o.ruling, o.severity) == ("upheld", "decisive")}
+    return [o.condition or o.claim for o in objections if o.ruling == ruling and o.id not in covered]
 
 
 def _rule_on(objection: Objection, ruled: ObjectionRuling) -> None:
@@ -161,15 +168,29 @@ def unique(texts: Iterable[str]) -> list[str]:
         at = next((at for at, other in enumerate(kept) if _alike(text, other)), None)
         if at is None:
             kept.append(text)
-        elif len(_words(text)) > len(_words(kept[at])):
+        elif len(words_of(text)) > len(words_of(kept[at])):
             kept[at] = text
     return kept
 
 
+def missing_from(page: str, texts: Iterable[str]) -> list[str]:
+    """The texts that the page does not say in one place. It may take two lines, or lack a minor word."""
+    lines = [set(words) for line in page.splitlines() if (words := words_of(line))]
+    places = [one | other for one, other in pairwise([set(), *lines])]
+
+    def is_said(words: list[str]) -> bool:
+        vital = {word for word in words if word.isdecimal() or word in _NEGATIONS}
+        return any(
+            vital <= place and sum(word in place for word in words) >= _SAID * len(words) for place in places
+        )
+
+    return [text for text in texts if not is_said(words_of(text))]
+
+
 def _alike(one: str, other: str) -> bool:
     """One only adds words to the other, or rewords a little. Another number or name makes another statement."""
-    shorter, longer = sorted((one, other), key=lambda text: len(_words(text)))
-    few, many = set(_words(shorter)), set(_words(longer))
+    shorter, longer = sorted((one, other), key=lambda text: len(words_of(text)))
+    few, many = set(words_of(shorter)), set(words_of(longer))
     particular = {word.casefold() for word in re.findall(r"\w+", shorter)[1:] if not word.islower()}
     particular |= {word for word in few if word.isdecimal()}
     if not particular <= many or _NEGATIONS & (few ^ many):
@@ -180,7 +201,7 @@ def _alike(one: str, other: str) -> bool:
     return all(get_close_matches(word, list(many - few), 1, _ALIKE) for word in lacking)
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 

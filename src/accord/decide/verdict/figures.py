@@ -34,11 +34,13 @@ class Worksheet:
             key(each.name): each for figure in earlier for each in figure.inputs if not each.figure
         }
         self._earlier = set(self.figures)
+        self._quoted: set[str] = set()  # the inputs that this reply takes from the material
 
     def add(self, given: FigureReply) -> None:
         """A figure that cannot be evaluated is left out. One that has an earlier one's name replaces it."""
         own = {key(each.name): self._checked(each, given.name) for each in given.inputs}
         self._inputs |= own
+        self._quoted |= {name for name, each in own.items() if each.citation}
         name = key(given.name)
         try:
             parsed = formula(given.formula)
@@ -52,6 +54,7 @@ class Worksheet:
         if figure.unit == "%" and _gives_percent(parsed, given.formula):
             figure.unit = "percent"
         self._compare(given, figure)
+        self._quoted.discard(name)
         if name in self._earlier:
             self._replace(figure)
         else:
@@ -59,8 +62,10 @@ class Worksheet:
 
     def _checked(self, given: InputReply, figure: str) -> Input:
         assumed = Input(name=key(given.name), value=given.value)
-        if not (given.quote and names_something(given.quote)) or key(given.name) in self.figures:
+        if not (given.quote and names_something(given.quote)):
             return assumed
+        if key(given.name) in self.figures and not _states(given.quote, given.value):
+            return assumed  # it stands for that figure
         whose = f"Input `{given.name}` of `{figure}`"
         if not (citation := self._material.cite(given.quote)):
             self.faults.append(
@@ -78,7 +83,9 @@ class Worksheet:
     def _resolved(self, parsed: Formula, own: Mapping[str, Input], itself: str) -> list[Input]:
         inputs = []
         for name in parsed.names:
-            if name in self.figures and not (name == itself and name in own):
+            # A quoted input keeps its meaning, though another seat has given its name to a figure.
+            is_quoted = name in self._quoted and name in self._earlier
+            if name in self.figures and not (is_quoted or (name == itself and name in own)):
                 if name == itself:
                     raise ValueError("it refers to itself; give each figure a name of its own")
                 inputs.append(Input(name=name, value=self.figures[name].value, figure=name))
@@ -175,6 +182,9 @@ def known_values(figures: Iterable[Figure]) -> list[float]:
         scale = {"%": 100, "percent": 0.01}.get(figure.unit, 1)
         values += [figure.value, figure.value * scale, figure.break_even_at or 0]
         values += [each.value for each in figure.inputs]
+        values += [
+            each.value * 100 for each in figure.inputs if abs(each.value) < 1
+        ]  # a share, as in "50/50"
         for each in figure.break_evens:
             values += [
                 each.at,

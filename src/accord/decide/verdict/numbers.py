@@ -43,8 +43,9 @@ _NUMBER = re.compile(
     # Digits straight after a Latin letter are an id, such as Q3. In Chinese or Japanese, they are a number.
     rf"(?:(?P<currency>[$€£¥₹]|USD|EUR|GBP|CHF)|(?<![A-Za-z\d_])(?<!\d[.,]))"
     rf"(?:(?P<han>(?=(?:[\d.,]{{1,20}}|[{_HAN_DIGITS}])[{_HAN}])(?:[\d{_HAN_DIGITS}{_HAN}]|[.,]\d)+)"
-    # "400 m" is a length.
-    rf"|(?P<digits>{_DIGITS})(?:(?![{_GAP}]m\b)[{_GAP}]?(?P<scale>(?i:{_SCALE}))(?![A-Za-zа-яäöüé]))?)"  # noqa: RUF001
+    # "400 m" is a length, and "55 B" is bytes unless it is money.
+    rf"|(?P<digits>{_DIGITS})(?:(?![{_GAP}]m\b)(?(currency)|(?![{_GAP}][Bb]\b))"
+    rf"[{_GAP}]?(?P<scale>(?i:{_SCALE}))(?![A-Za-zа-яäöüé]))?)"  # noqa: RUF001
 )
 _HAN_PART = re.compile(r"\d+(?:[.,]\d+)*|.")
 _MARK = re.compile(r"(\D)")
