@@ -9,7 +9,9 @@ from accord.decide.verdict.cases import missing_from
 from tests.decide.test_memo import ROWS, bids, opening
 from tests.support.council import council, is_analyst, is_second_round, votes
 from tests.support.model_server import ModelServer
+from tests.support.shell import ROOT
 
+PAPERS = [ROOT / "examples" / "solar.md"]
 TABLE = """## The bids
 
 | | Acme | Bolt |
@@ -32,7 +34,7 @@ def drafters(requests):
 
 
 def test_only_the_editor_sees_the_drafts_and_no_reader_does():
-    decision, requests = council(drafting("yes"))
+    decision, requests = council(drafting("yes"), files=PAPERS)
     *blind, editor = requests
     assert all(f"A draft from {lens}." in editor.prompt for lens in ("value", "downside"))
     shown = accord.page_of(decision) + decision.model_dump_json()
@@ -40,15 +42,27 @@ def test_only_the_editor_sees_the_drafts_and_no_reader_does():
 
 
 def test_a_split_vote_pays_for_two_drafts_and_only_its_last_ruling_reads_them():
-    _, requests = council(drafting("yes", "no", "yes"))
+    _, requests = council(drafting("yes", "no", "yes"), files=PAPERS)
     assert len(drafters(requests)) == 2 < sum(map(is_analyst, requests))
     assert [each for each in requests if "A draft from" in each.prompt] == requests[-1:]
 
 
 @pytest.mark.parametrize("options", [{"quick": True}, {"models": ("tiny-1b", "big-70b")}])
 def test_no_draft_is_asked_for_where_nobody_would_edit_it(options):
-    _, requests = council(**options)
+    _, requests = council(files=PAPERS, **options)
     assert requests and not drafters(requests)
+
+
+@pytest.mark.parametrize(("facts", "drafts"), [("", 0), (" The old one is slow at month end." * 10, 2)])
+def test_a_question_without_papers_gets_drafts_only_if_it_holds_the_facts_itself(facts, drafts):
+    decision, requests = council(question=f"Should we move the database?{facts}")
+    assert len(drafters(requests)) == drafts and decision.summary.page
+    assert ("have each drafted" in requests[-1].prompt) == bool(drafts)
+
+
+def test_the_prompts_stay_short_with_drafts_too():
+    _, requests = council(question=f"Should we move the database?{' It is slow.' * 25}")
+    assert len(drafters(requests)) == 2 and sum(len(each.prompt) for each in requests) < 24_000
 
 
 def test_the_page_keeps_the_writers_headings_bold_and_numbers():
@@ -249,9 +263,15 @@ def test_a_dry_run_counts_the_drafts_and_the_memo():
     with ModelServer() as server:
         full, quick = (
             accord.decide(
-                "Should we ship?", workers=[server.spec("gpt-4o")], dry_run=True, quick=quick
+                "Should we ship?", workers=[server.spec("gpt-4o")], files=PAPERS, dry_run=True, quick=quick
             ).dry_run
             for quick in (False, True)
         )
     assert [bool(each.reply_chars) for each in full.calls] == [True, True, False, True]
     assert not any(each.reply_chars for each in quick.calls)
+
+
+def test_a_number_gets_no_source_from_being_in_a_condition():
+    term = "Procurement confirms the $77,700 saving."
+    decision, _ = bids(body=term, terms=[{"text": term, "covers": ["O1"]}])
+    assert (decision.calls, decision.unchecked_figures) == (5, ["$77,700"])

@@ -30,8 +30,9 @@ def drafting(index: int) -> str:
     return joined(lens("memo"), lens("analyst-draft"), lens("analyst-second-draft") * (index > 0))
 
 
-def writing(*, replying: bool) -> str:
-    return joined(lens("memo"), f"{lens('editor')} {_json(HEADINGS)}", lens("memo-reply") * replying)
+def writing(*, editing: bool, replying: bool) -> str:
+    task = lens("editor-drafts" if editing else "editor-alone")
+    return joined(lens("memo"), f"{task} {lens('editor')} {_json(HEADINGS)}", lens("memo-reply") * replying)
 
 
 def blind(options: Sequence[str], turn: int = 0) -> str:

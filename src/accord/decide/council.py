@@ -97,7 +97,7 @@ class Council:
         self.room.move("UNDER_REVIEW")
         # A split vote is sure to be cross-examined, so a memo written now would be wasted.
         writes = final or decision.none_of_these or not is_split(decision)
-        decision.unchecked_figures = self.untraced(decision, [*claims(decision), *self._drafts.values()])
+        decision.unchecked_figures = self.untraced_in_case(*self._drafts.values())
         ask = self._seating.validator(decision, self._shuffled, self._drafts, final=final, writes=writes)
         heard = await hear(self.run, ask, self.material, decision.figures, self._lapses)
         self._adopt(decision, heard.checked)
@@ -141,9 +141,19 @@ class Council:
         words = {CANNOT_DECIDE: "undecided", NONE_OF_THESE: "for none of these"}
         return ", ".join(f"{choices.count(each)} {words.get(each, f'for {each}')}" for each in ranked)
 
-    def untraced(self, decision: Decision, texts: Sequence[str]) -> list[str]:
-        earlier = self.request.earlier
-        return synthesis.untraced(decision, self.material, texts, earlier.memo if earlier else "")
+    def untraced_on_page(self, decision: Decision) -> list[str]:
+        return synthesis.untraced(
+            decision, self.material, synthesis.page_texts(decision), self._earlier_memo()
+        )
+
+    def untraced_in_case(self, *more: str) -> list[str]:
+        """What the seats state as fact. They may repeat a threshold that a condition proposes."""
+        decision = self.decision
+        sources = [*decision.conditions, *self._earlier_memo()]
+        return synthesis.untraced(decision, self.material, [*_claims(decision), *more], sources)
+
+    def _earlier_memo(self) -> list[str]:
+        return [self.request.earlier.memo] if self.request.earlier else []
 
     def _open(self) -> None:
         request, decision = self.request, self.decision
@@ -249,8 +259,7 @@ class Council:
             return []
         trial = self.decision.model_copy(deep=True)
         self._adopt(trial, checked)
-        numbers = self.untraced(trial, synthesis.page_texts(trial))
-        return synthesis.lapses(checked.reply.memo, numbers, self.material)
+        return synthesis.lapses(checked.reply.memo, self.untraced_on_page(trial), self.material)
 
     def _find_leader(self) -> None:
         decision = self.decision
@@ -283,8 +292,7 @@ class Council:
         return self.room.produced("question", "file:", "options", "excerpts")
 
 
-def claims(decision: Decision) -> list[str]:
-    """What the seats state as fact. A threshold in a condition or a test is a proposal, and needs no source."""
+def _claims(decision: Decision) -> list[str]:
     return [
         *(position.reasoning for position in decision.positions if not position.corrected),
         *(text for premise in decision.premises for text in (premise.claim, premise.reason)),

@@ -1,8 +1,8 @@
 """The ways in which a council ends. Code gives the verdict, whatever the memo's writer thought of it."""
 
-from accord.decide.council import Council, claims
+from accord.decide.council import Council
 from accord.decide.results import SUMMARIZER, Decision
-from accord.decide.verdict import cases, stopping, synthesis
+from accord.decide.verdict import cases, stopping
 from accord.decide.verdict.locks import gates
 from accord.decide.verdict.score import STANDARD, outcome
 
@@ -72,9 +72,8 @@ def _summarize(council: Council) -> None:
     decision = council.decision
     if decision.choice is not None and decision.choice == council.blind_leader():
         decision.chance = stopping.chance(council.blind_ballots, council.request.profile)
-    decision.unchecked_figures = council.untraced(
-        decision, [*synthesis.page_texts(decision), *claims(decision)]
-    )
+    untraced = [*council.untraced_on_page(decision), *council.untraced_in_case()]
+    decision.unchecked_figures = list(dict.fromkeys(untraced))
     answer = [f"Answer: {decision.choice}"] if decision.choice else []
     conditions = [f"Condition: {condition}" for condition in decision.conditions]
     questions = [f"To answer: {question}" for question in decision.questions]

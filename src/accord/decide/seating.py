@@ -21,6 +21,7 @@ from accord.engine.asks import Ask
 LENSES = ("value", "downside", "feasibility", "reversibility", "evidence", "stakeholders", "horizon")
 MAX_ANALYSTS = len(LENSES)
 DRAFTERS = 2  # later analysts only break a tie, so their drafts would be paid for and not used
+BARE_QUESTION_CHARS = 300
 MOST_QUOTABLE = 80
 
 
@@ -33,6 +34,13 @@ class Seating:
         self._judge = self.place_of(best)
         # Without a track record, the contrarian goes to a worker that is not also its judge.
         self._critic = self._judge if best else min(2, len(workers) - 1)
+
+    @property
+    def wants_drafts(self) -> bool:
+        """Drafts are paid for by what they find in the facts, so a bare question gets none."""
+        request = self._request
+        has_facts = bool(request.context.documents) or len(request.question) > BARE_QUESTION_CHARS
+        return has_facts and not (request.quick or self._shape(self._judge).simple)
 
     def place_of(self, worker: str | None) -> int:
         return self._names.index(worker) if worker in self._names else 0
@@ -51,8 +59,7 @@ class Seating:
     def analyst(self, index: int, options: list[str]) -> Ask[Analysis]:
         prefer = next_voter(index, self._names, self._request.profile)
         shape = self._shape(prefer)
-        is_edited = not (self._request.quick or self._shape(self._judge).simple)
-        drafts = index < DRAFTERS and is_edited and not shape.simple
+        drafts = index < DRAFTERS and self.wants_drafts and not shape.simple
         return self._ask(
             replies.analysis_reply(tuple(options), shape, drafts=drafts),
             stage="blind",
@@ -103,7 +110,10 @@ class Seating:
         memo = replies.memo_reply(tuple(decision.options), replying=bool(earlier)) if writes else None
         objections = tuple(each.id for each in decision.objections)
         premises = tuple(each.id for each in unstruck(decision.premises))
-        more = (lens("validator-again") * final, briefs.writing(replying=bool(earlier)) * writes)
+        more = (
+            lens("validator-again") * final,
+            briefs.writing(editing=self.wants_drafts, replying=bool(earlier)) * writes,
+        )
         return self._ask(
             replies.validation_reply(objections, premises, shape, final=final, memo=memo),
             stage="validate",

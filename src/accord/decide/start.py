@@ -14,10 +14,9 @@ from accord.engine.intake import allowed_kinds, read_screened, screen_input
 from accord.engine.kinds import Kind
 from accord.engine.session import Session
 
-CASE_CHARS = (
-    22_000  # the usual size of the drafts, premises, objections and figures that the validator is shown
-)
-DRAFT_CHARS, MEMO_CHARS = 9000, 16_000  # and of the whole replies that hold a draft, and the memo
+# With a strong model, the usual characters in an analyst's reply, in the case that the validator is shown, and in
+# the validator's reply.
+WITH_DRAFTS, WITHOUT_DRAFTS = (8500, 22_000, 17_000), (0, 6000, 11_000)
 
 
 async def prepare(session: Session, given: DecideOptions) -> DecideRequest:
@@ -45,18 +44,16 @@ async def prepare(session: Session, given: DecideOptions) -> DecideRequest:
 def _forecast(request: DecideRequest, workers: list[WorkerInfo]) -> list[PlannedCall]:
     seating, options = Seating(request, workers), request.options or ["one", "another"]
     room = seating.data_room
+    analysis, case, memo = WITH_DRAFTS if seating.wants_drafts else WITHOUT_DRAFTS
     calls = [planned(ask) for ask in room.readers()] if room.needs_pass else []
     excerpts = room.excerpt_room * room.needs_pass
     calls += [] if request.options else [planned(seating.framer(), excerpts)]
-    calls += [
-        planned(seating.analyst(index, options), excerpts, DRAFT_CHARS * (not request.quick))
-        for index in range(2)
-    ]
+    calls += [planned(seating.analyst(index, options), excerpts, analysis) for index in range(2)]
     if not request.quick:
         if not (request.earlier and request.earlier.objections):
             calls.append(planned(seating.contrarian(options), excerpts))
         validator = seating.validator(Decision(kind="decide", options=options), [], {})
-        calls.append(planned(validator, excerpts + CASE_CHARS, MEMO_CHARS))
+        calls.append(planned(validator, excerpts + case, memo))
     return calls
 
 

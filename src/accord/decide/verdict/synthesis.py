@@ -47,10 +47,12 @@ def comparison(memo: MemoReply, material: Material, figures: Sequence[Figure]) -
     ]
 
 
-def untraced(decision: Decision, material: Material, texts: Sequence[str], earlier: str = "") -> list[str]:
-    """The numbers in `texts` that have no source. A threshold that a condition proposes needs none."""
-    proposed = [value for text in (*decision.conditions, earlier) for value in values_in(text)]
-    return unchecked_numbers(texts, material, [*known_values(decision.figures), *proposed])
+def untraced(
+    decision: Decision, material: Material, texts: Sequence[str], sources: Sequence[str]
+) -> list[str]:
+    """The numbers in `texts` that are not in the material, the figures or these further `sources`."""
+    stated = [value for text in sources for value in values_in(text)]
+    return unchecked_numbers(texts, material, [*known_values(decision.figures), *stated])
 
 
 def page_texts(decision: Decision) -> list[str]:
