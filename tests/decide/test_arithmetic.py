@@ -299,3 +299,11 @@ def odds(chance):
 @pytest.mark.parametrize(("text", "unchecked"), [("55 B", []), ("$55 B", ["$55 B"]), ("55B", ["55B"])])
 def test_bytes_are_not_billions(text, unchecked):
     assert unchecked_numbers([text], Material([], "The patch has 55 bytes.")) == unchecked
+
+
+def test_a_quoted_price_under_one_is_no_share():
+    paper, inputs = "The surcharge is $0.90.", [{"name": "fee", "value": 0.9, "quote": "surcharge is $0.90"}]
+    sheet = checked(
+        figures=[{"name": "two", "formula": "fee * 2", "value": 1.8, "inputs": inputs}], paper=paper
+    )
+    assert unchecked_numbers(["It costs $90."], Material([], paper), known_values(sheet.figures)) == ["$90"]

@@ -275,3 +275,7 @@ def test_a_number_gets_no_source_from_being_in_a_condition():
     term = "Procurement confirms the $77,700 saving."
     decision, _ = bids(body=term, terms=[{"text": term, "covers": ["O1"]}])
     assert (decision.calls, decision.unchecked_figures) == (5, ["$77,700"])
+
+
+def test_a_blank_action_leaves_the_headline_to_code():
+    assert opening(council(votes("no", action=" "))[0]).startswith("# No\n")

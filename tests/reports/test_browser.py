@@ -73,7 +73,7 @@ async def sideways(page):
 
 async def test_a_decision_reads_from_the_answer_to_how_to_verify_it(shown):
     page = await shown(decide_solar)
-    assert await page.inner_text("h1") == "Yes: buy the array"
+    assert await page.inner_text("h1") == "Yes: buy the array, on 2 conditions"
     assert QUESTION in await page.locator("header").first.inner_text()
     assert await page.locator(".gauges b").all_inner_texts() == ["0.88", "1.00", "0.87", "0.90"]
     assert await page.locator(".steps span").all_inner_texts() == accord.show().states
@@ -105,7 +105,7 @@ async def test_it_is_legible_in_light_in_dark_and_on_paper(shown):
     await page.pdf(path="report.pdf", format="A4")
     sheets = [sheet.extract_text() for sheet in PdfReader(Path("report.pdf")).pages]
     assert len(sheets) <= 4
-    assert "Yes: buy the array" in sheets[0] and RULINGS["O4"][2] in sheets[0]
+    assert "Yes: buy the array, on 2 conditions" in sheets[0] and RULINGS["O4"][2] in sheets[0]
     assert "$68,571" in sheets[0] and sheets[1].startswith("Appendix")
     assert "accord verify" in sheets[-1]
 

@@ -127,19 +127,17 @@ class _Page:
         return answer if decision.outcome == "standard" else f"{opening[decision.outcome]}: {answer}"
 
     def _answer(self, choice: str) -> str:
-        name, action, conditions = (
-            option_name(choice, self._words),
-            self._summary.action,
-            self._decision.conditions,
-        )
-        if action and choice in ("yes", "no"):
+        name, conditions = option_name(choice, self._words), self._decision.conditions
+        action = self._marked(self._summary.action) if choice in ("yes", "no") else ""
+        if action:
             is_said = action.split()[0].strip(":,.").casefold() == name.casefold()
-            return self._marked(action if is_said else f"{name}: {action}")
+            name = action if is_said else f"{name}: {action}"
         if not conditions or choice == "no" or self._summary.headings:
             return name
+        if missing_from(self._summary.page, conditions) == conditions:
+            return f"{name}, on {count(len(conditions), 'condition')}"
         # A writer may number its conditions together with other steps, so a count could seem wrong.
-        is_listed = missing_from(self._summary.page, conditions) == conditions
-        return f"{name}, on {count(len(conditions), 'condition') if is_listed else 'conditions'}"
+        return name if action else f"{name}, on conditions"
 
     def _standing(self, recommendation: str) -> str:
         decision = self._decision

@@ -182,9 +182,8 @@ def known_values(figures: Iterable[Figure]) -> list[float]:
         scale = {"%": 100, "percent": 0.01}.get(figure.unit, 1)
         values += [figure.value, figure.value * scale, figure.break_even_at or 0]
         values += [each.value for each in figure.inputs]
-        values += [
-            each.value * 100 for each in figure.inputs if abs(each.value) < 1
-        ]  # a share, as in "50/50"
+        assumed = (each.value for each in figure.inputs if not (each.citation or each.figure))
+        values += [share * 100 for share in assumed if abs(share) < 1]  # as in "50/50"
         for each in figure.break_evens:
             values += [
                 each.at,

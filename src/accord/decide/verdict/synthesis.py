@@ -22,7 +22,7 @@ def summary(memo: MemoReply, decision: Decision) -> Summary | None:
         return None
     headings, objections = memo.headings or {}, decision.objections
     return Summary(
-        action=without_emphasis(memo.action),
+        action=without_emphasis(memo.action).strip(),
         recommendation=without_emphasis(memo.recommendation),
         what_changed=without_emphasis(memo.what_changed),
         dissent=without_emphasis(memo.dissent or ""),
